@@ -1,0 +1,75 @@
+package run
+
+// Moment is a point in a turn at which the agent waits for Lookout's word: the
+// turn's start, just before a tool call, or just after one. It is raw.
+//
+// A string longer than the plugin's clip limit arrives as its head and tail
+// around a marker that starts with [ClipMark] and holds its length and checksum.
+type Moment struct {
+	Profile string `json:"-"`
+	// Env holds the RARIFLAT_* variables of the Hermes process that asks.
+	Env map[string]string `json:"-"`
+
+	Session string `json:"session"`
+	Turn    string `json:"turn"`
+	Model   string `json:"model"`
+	Source  string `json:"source"`
+
+	// Prompt and FirstTurn are set at the start of a turn.
+	Prompt    string `json:"prompt"`
+	FirstTurn bool   `json:"first_turn"`
+
+	Call   string         `json:"call"`
+	Tool   string         `json:"tool"`
+	Args   map[string]any `json:"args"`
+	Result string         `json:"result"`
+	// Shell describes where a terminal command would run.
+	Shell Shell `json:"shell"`
+}
+
+// ClipMark opens the marker that stands for the middle of a clipped string.
+const ClipMark = "\x00clipped:"
+
+// Shell is the environment of Hermes's terminal tool.
+type Shell struct {
+	Backend string `json:"backend"` // local, ssh, docker and so on
+	Dir     string `json:"dir"`
+}
+
+// Advice answers a [Moment]. It names edits instead of returning content, so
+// nothing can be damaged on the way. The zero value changes nothing.
+type Advice struct {
+	Edits []Edit `json:"edits,omitempty"`
+	// Block refuses the call with this message.
+	Block string `json:"block,omitempty"`
+	// Approve hands the call to Hermes's approval prompt.
+	Approve *Approval `json:"approve,omitempty"`
+	// Note is shown to the model, in the call's result or beside the prompt.
+	Note string `json:"note,omitempty"`
+	// Rewrite offers another form of a terminal command, which the plugin
+	// takes only if Hermes's own command checks have nothing against either.
+	Rewrite *Rewrite `json:"rewrite,omitempty"`
+	// Record comes back from the plugin once the advice has been followed, so
+	// advice that arrived too late is never on a timeline. It is redacted.
+	Record []Intervention `json:"record,omitempty"`
+}
+
+// Edit changes one argument: it renames Key to To, or else sets Key to Value.
+type Edit struct {
+	Key   string `json:"key"`
+	To    string `json:"to,omitempty"`
+	Value any    `json:"value,omitempty"`
+}
+
+// Approval is a question for Hermes's approval prompt.
+type Approval struct {
+	Message string `json:"message"`
+	RuleKey string `json:"rule_key"`
+}
+
+// Rewrite is a terminal command in another form.
+type Rewrite struct {
+	Command string `json:"command"`
+	// Record goes on the timeline if the plugin takes the offer.
+	Record Intervention `json:"record"`
+}

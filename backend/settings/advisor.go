@@ -1,0 +1,6 @@
+package settings
+
+// Advisor steers what the router learns.
+type Advisor struct{}
+
+func defaultAdvisor() Advisor { return Advisor{} }

@@ -1,0 +1,6 @@
+package settings
+
+// Guard switches the guardrails.
+type Guard struct{}
+
+func defaultGuard() Guard { return Guard{} }

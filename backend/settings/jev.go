@@ -1,0 +1,6 @@
+package settings
+
+// Jev is the connection to Jev, without its key.
+type Jev struct{}
+
+func defaultJev() Jev { return Jev{} }

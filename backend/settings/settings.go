@@ -1,0 +1,43 @@
+// Package settings reads and writes settings.yaml, with its overrides per
+// profile and the defaults taken from the plugins that Lookout replaces.
+package settings
+
+// Settings is everything that a user can set, as it applies to one profile.
+//
+// A field's dotted key comes from its yaml tags and its help from its doc tag;
+// min, max and enum tags bound its value. A value is shared between
+// goroutines and must not be changed.
+type Settings struct {
+	Footer         bool `yaml:"footer" doc:"Add a short note to the reply of a flagged run."`
+	BreakSilence   bool `yaml:"break_silence" doc:"Deliver the note of a flagged cron job that answered [SILENT]."`
+	IncidentReport bool `yaml:"incident_report" doc:"Have your own model explain a flagged run, from redacted evidence."`
+	RetentionDays  int  `yaml:"retention_days" min:"1" max:"3650" doc:"How many days runs are kept."`
+
+	Rules   Rules   `yaml:"rules"`
+	Guard   Guard   `yaml:"guard"`
+	Advisor Advisor `yaml:"advisor"`
+	Jev     Jev     `yaml:"jev"`
+	RTK     RTK     `yaml:"rtk"`
+	Alerts  Alerts  `yaml:"alerts"`
+	OTLP    OTLP    `yaml:"otlp"`
+	Window  Window  `yaml:"window"`
+}
+
+// Default returns the settings of a user who has set nothing.
+func Default() Settings {
+	return Settings{
+		Footer:         true,
+		BreakSilence:   true,
+		IncidentReport: true,
+		RetentionDays:  30,
+
+		Rules:   defaultRules(),
+		Guard:   defaultGuard(),
+		Advisor: defaultAdvisor(),
+		Jev:     defaultJev(),
+		RTK:     defaultRTK(),
+		Alerts:  defaultAlerts(),
+		OTLP:    defaultOTLP(),
+		Window:  defaultWindow(),
+	}
+}

@@ -1,0 +1,6 @@
+package settings
+
+// Window steers the window and the tray.
+type Window struct{}
+
+func defaultWindow() Window { return Window{} }
