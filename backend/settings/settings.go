@@ -5,18 +5,20 @@ package settings
 // Settings is everything that a user can set, as it applies to one profile.
 //
 // A field's dotted key comes from its yaml tags and its help from its doc tag;
-// min, max and enum tags bound its value. A value is shared between
-// goroutines and must not be changed.
+// min, max and enum tags bound its value, and so does a Validate() error method
+// on its type. A was tag names the plugin and the key that it stood for, as in
+// "flightlog.tripwire"; on a section it covers every field. A value is shared
+// between goroutines and must not be changed.
 type Settings struct {
 	Footer         bool `yaml:"footer" doc:"Add a short note to the reply of a flagged run."`
-	BreakSilence   bool `yaml:"break_silence" doc:"Deliver the note of a flagged cron job that answered [SILENT]."`
+	BreakSilence   bool `yaml:"break_silence" was:"flightlog.break_silence" doc:"Deliver the note of a flagged cron job that answered [SILENT]."`
 	IncidentReport bool `yaml:"incident_report" doc:"Have your own model explain a flagged run, from redacted evidence."`
 	RetentionDays  int  `yaml:"retention_days" min:"1" max:"3650" doc:"How many days runs are kept."`
 
-	Rules   Rules   `yaml:"rules"`
+	Rules   Rules   `yaml:"rules" was:"flightlog.rules"`
 	Guard   Guard   `yaml:"guard"`
 	Advisor Advisor `yaml:"advisor"`
-	Jev     Jev     `yaml:"jev"`
+	Jev     Jev     `yaml:"jev" was:"jev"`
 	RTK     RTK     `yaml:"rtk"`
 	Alerts  Alerts  `yaml:"alerts"`
 	OTLP    OTLP    `yaml:"otlp"`
