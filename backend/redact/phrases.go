@@ -1,0 +1,134 @@
+package redact
+
+import (
+	"regexp"
+	"strings"
+	"sync"
+)
+
+// A phrase is wording, of a person or a command, that leads up to a secret.
+type phrase struct {
+	// cues are the lower-case words of which one opens the phrase.
+	cues []string
+	// lead matches from the end of the cue to the start of the value.
+	lead func() *regexp.Regexp
+	// secret judges the value.
+	secret func(text string, quoted bool) bool
+}
+
+func after(cues, lead string, secret func(string, bool) bool) phrase {
+	return phrase{strings.Split(cues, "|"), lazily(`^(?:` + lead + `)`), secret}
+}
+
+func lazily(pattern string) func() *regexp.Regexp {
+	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })
+}
+
+const (
+	passwordCues = "password|passphrase|passcode|passwort|kennwort|contraseña|mot de passe|senha|пароль|Пароль"
+	tokenCues    = "token|api key|secret|access key|license key|credential"
+	// whose is the "for the staging database" in "the password for the staging database is".
+	whose = `(?: (?:for|of|to|on|at|für|de|del|du|do|da|для|от)(?: [^\s,;]+){1,5}?)?`
+	is    = `(?: (?:is|was|are|will be|should be|ist|lautet|es|est|é|—|-)(?: now| still| just| set to)?:?| (?:has been |was )?(?:changed|set|reset|updated) to| ?:) +\**`
+	// options are the words between a command's name and one of its flags.
+	options = `(?: +[^\s|;&]+){0,16}? +`
+	// user opens a user:password pair.
+	user = `\\*["']?[^\s:"']*:`
+)
+
+var phrases = []phrase{
+	after(passwordCues, whose+is, saidPassword),
+	after(passwordCues, whose+`(?: to| as|,)? +\**`, chosen),
+	after(tokenCues, `s?`+whose+is, chosen),
+	after(tokenCues, ` +`, issued),
+	after("密码|密碼|口令|密钥|令牌|パスワード|비밀번호", ` ?(?:(?:是|为|為|改为|は|는)[:：]?|[:：=])? *`, foreignPassword),
+	after("pin", `(?: code| number)?(?: is|:|=) *`, func(text string, _ bool) bool { return len(text) >= 4 && digit.all(text) }),
+	after("identified ", `(?i:(?:with \w+ )?by )`, func(text string, quoted bool) bool { return quoted && given(text, quoted) }),
+	after("machine ", `\S+\s+login \S+\s+password `, given),
+
+	after("curl|wget|http ", options+`(?:-[a-zA-Z]*u|-U|-a|--user|--proxy-user|--auth)[ =]?`+user, given),
+	after("curl", options+`(?:-b|--cookie) `, func(text string, _ bool) bool { return strings.Contains(text, "=") }),
+	after("mysql|mariadb|7z", `[\w-]*`+options+`-p`, given),
+	after("sshpass", ` +-p *`, given),
+	after("docker login|podman login|registry login|az login|oc login|mongo", `\w*`+options+`-p +`, given),
+	after("redis-cli", options+`(?:-a|AUTH|auth) +`, given),
+	after("zip|unzip|sqlcmd", options+`-P +`, given),
+	after("ldap", `\w+`+options+`-w +`, given),
+	after("smbclient", options+`-U *[^\s%]+%`, given),
+	after("htpasswd", ` +-\w*b\w* +\S+ +\S+ +`, given),
+	after("openssl", options+`-(?:k +|pass(?:in|out)? +pass:)`, given),
+	after("requirepass", ` +`, given),
+	after("auth", `(?:=|\b)\(\\*["'][^"']*["'], *`, func(text string, quoted bool) bool { return quoted && given(text, quoted) }),
+}
+
+// trailers are wordings that follow a secret, which is their pattern's group.
+var trailers = []struct {
+	cue     string
+	pattern func() *regexp.Regexp
+}{
+	{"sudo -s", lazily(`(?:echo|printf) +(?:-n +)?\\*["']?([^|"']+?)\\*["']? *\| *$`)},
+	{"chpasswd", lazily(`echo +` + user + `([^|"']+?)\\*["']? *\| *(?:sudo +)?$`)},
+	{"docker login", lazily(`echo +(?:-n +)?\\*["']?([^|"']+?)\\*["']? *\| *$`)},
+	{"password", lazily(`(\S*[\d!@#$%&*]\S*) (?:as|is) (?:the|my|your|our) (?:\w+ )?$`)},
+}
+
+func given(text string, quoted bool) bool {
+	return !isPlaceholder(text) && (quoted || !strings.Contains(text, " "))
+}
+
+func chosen(text string, quoted bool) bool {
+	return looksChosen(text) && !isConstant(text) || quoted && !strings.Contains(text, " ") && saidPassword(text, false)
+}
+
+func issued(text string, _ bool) bool { return suspect.covers(text, false) }
+
+func saidPassword(text string, quoted bool) bool {
+	return password.covers(text, quoted) && !isPath(text) && !isConstant(text) && (quoted || len(text) >= 4 && !isCode(text, ""))
+}
+
+// foreignPassword takes only ASCII, since these languages put no space before the next word.
+func foreignPassword(text string, quoted bool) bool {
+	return text != "" && text[0] < 0x80 && saidPassword(text, quoted)
+}
+
+// findInPhrases finds the secrets that a sentence or a command's syntax announces.
+func findInPhrases(found []span, s string) []span {
+	folded := foldASCII(s)
+	for _, p := range phrases {
+		for _, cue := range p.cues {
+			found = p.find(found, s, folded, cue)
+		}
+	}
+	for _, t := range trailers {
+		for at := range occurrences(folded, t.cue) {
+			from := max(0, at-reach/4)
+			if m := t.pattern().FindStringSubmatchIndex(s[from:at]); m != nil && !isPlaceholder(s[from+m[2]:from+m[3]]) {
+				found = append(found, span{from + m[2], from + m[3]})
+			}
+		}
+	}
+	return found
+}
+
+func (p phrase) find(found []span, s, folded, cue string) []span {
+	done := 0
+	for at := range occurrences(folded, cue) {
+		if at < done || letter[cue[0]] && !startsWord(s, at) {
+			continue
+		}
+		from := at + len(cue)
+		lead := p.lead().FindStringIndex(s[from:min(len(s), from+reach)])
+		if lead == nil {
+			continue
+		}
+		from += lead[1]
+		near := s[:min(len(s), from+reach/2)]
+		if end, ok := passphraseEnd(near, from); ok && p.secret(s[from:end], false) {
+			found, done = append(found, span{from, end}), end
+		} else if v := valueAt(near, from); p.secret(s[v.start:v.end], v.quoted) {
+			v = valueAt(s, from)
+			found, done = append(found, v.span), v.next
+		}
+	}
+	return found
+}
