@@ -8,10 +8,12 @@ import (
 	"path/filepath"
 	"runtime"
 	"strings"
+
+	"lookout/backend/run"
 )
 
 // DefaultProfile is the name of the profile whose home is the root itself.
-const DefaultProfile = "default"
+const DefaultProfile = run.DefaultProfile
 
 // Profile is one Hermes home, with its own plugins, configuration and history.
 type Profile struct {

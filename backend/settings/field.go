@@ -86,7 +86,10 @@ func (f *field) in(s *Settings) reflect.Value {
 }
 
 func (f *field) choices() []string {
-	return strings.FieldsFunc(f.tag.Get("enum"), func(r rune) bool { return r == ',' || r == '|' })
+	if enum := f.tag.Get("enum"); enum != "" {
+		return strings.Split(enum, ",")
+	}
+	return nil
 }
 
 func (f *field) kind() Kind {

@@ -123,12 +123,10 @@ func decodeStrictly(v reflect.Value, n *yaml.Node) error {
 func (f *field) decodeString(v reflect.Value, text string) error {
 	if choices := f.choices(); len(choices) > 0 {
 		i := slices.IndexFunc(choices, func(choice string) bool { return fold(choice) == fold(text) })
-		switch {
-		case i >= 0:
-			text = choices[i]
-		case text != "" || !f.in(new(Default())).IsZero():
-			return fmt.Errorf("%q is not one of %s", text, strings.Join(choices, ", "))
+		if i < 0 {
+			return fmt.Errorf("%q is not one of %q", text, choices)
 		}
+		text = choices[i]
 	}
 	v.SetString(text)
 	return nil
