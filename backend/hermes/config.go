@@ -65,6 +65,9 @@ func readAsPython(n *yaml.Node) {
 		case "no", "off":
 			n.Tag, n.Value = "!!bool", "false"
 		}
+		if len(n.Value) > 20 && n.Tag == "!!float" { // an id made of digits, which a float would round
+			n.Tag = "!!str"
+		}
 	}
 	if n.Kind != yaml.MappingNode {
 		for _, child := range n.Content {

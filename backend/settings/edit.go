@@ -21,15 +21,30 @@ type InputError struct{ error }
 // Set checks a value and saves it for one profile, or for all if profile is "".
 // Lists and maps are YAML or JSON text. The file's comments and order are kept.
 func (f *File) Set(profile, key, value string) error {
-	at, err := f.slot(profile, key)
-	if err != nil {
-		return err
+	return f.SetAll(profile, map[string]string{key: value})
+}
+
+// SetAll is like Set for several keys, of which it saves all or none.
+func (f *File) SetAll(profile string, values map[string]string) error {
+	nodes := map[*field]*yaml.Node{}
+	for key, value := range values {
+		at, err := f.slot(profile, key)
+		if err != nil {
+			return err
+		}
+		parsed, err := at.field.parseText(value)
+		if err != nil {
+			return &InputError{err}
+		}
+		nodes[at.field] = nodeOf(parsed.Interface())
 	}
-	parsed, err := at.field.parseText(value)
-	if err != nil {
-		return &InputError{err}
-	}
-	return f.edit(func(doc *yaml.Node) { put(doc, at, nodeOf(parsed.Interface())) })
+	return f.edit(func(doc *yaml.Node) {
+		for _, field := range fields() {
+			if node, ok := nodes[field]; ok {
+				put(doc, slot{profile, field}, node)
+			}
+		}
+	})
 }
 
 // Unset removes a value from the file, so that the next weaker source applies.

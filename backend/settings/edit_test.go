@@ -41,6 +41,13 @@ func TestEditsKeepWhatTheUserWrote(t *testing.T) {
 			func(f *File) error { return f.Set("", "rtk.skip", `["git diff", "no"]`) },
 			"rtk:\n  skip:\n    - git diff\n    - \"no\"\n",
 		},
+		"text that looks like something else": {
+			"",
+			func(f *File) error {
+				return f.SetAll("", map[string]string{"jev.model": "a: b #c", "jev.account_id": "123e45", "jev.gateway_id": ""})
+			},
+			"jev:\n  model: 'a: b #c'\n  account_id: \"123e45\"\n  gateway_id: \"\"\n",
+		},
 		"unset with its empty sections": {
 			"profiles:\n  work:\n    # Why.\n    footer: off\nfooter: on\n",
 			func(f *File) error { return f.Unset("work", "footer") },

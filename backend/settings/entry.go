@@ -25,7 +25,7 @@ type Source string
 // The sources, weakest first.
 const (
 	SourceDefault Source = "default"
-	SourceHermes  Source = "hermes"  // Hermes's config.yaml
+	SourceHermes  Source = "hermes"  // Hermes's config.yaml, or an original plugin's state
 	SourceFile    Source = "file"    // settings.yaml, for all profiles
 	SourceProfile Source = "profile" // settings.yaml, for this profile
 )

@@ -20,17 +20,17 @@ type File struct {
 	good      map[slot]reflect.Value // touched only by parse, whose calls never overlap
 
 	mu    sync.Mutex
+	heirs map[string]*heir
 	views map[string]*view
 }
 
 // view is the outcome of all layers for one profile.
 type view struct {
-	document *document
-	config   hermes.Config
+	document  *document
+	inherited *layer
 
 	settings Settings
 	sources  map[*field]Source
-	problems []Problem // those in Hermes's config.yaml
 }
 
 // Problem is a line that could not be used. The last good value stands for it.
@@ -51,7 +51,7 @@ func (p Problem) String() string {
 // Open returns the settings in Lookout's folder dir for the profiles under
 // hermesRoot. Neither has to exist.
 func Open(dir, hermesRoot string) *File {
-	f := &File{dir: dir, root: hermesRoot, views: map[string]*view{}}
+	f := &File{dir: dir, root: hermesRoot, heirs: map[string]*heir{}, views: map[string]*view{}}
 	f.document = textfile.NewCache(f.Path(), f.parse)
 	return f
 }
@@ -60,11 +60,11 @@ func Open(dir, hermesRoot string) *File {
 func (f *File) Path() string { return filepath.Join(f.dir, "settings.yaml") }
 
 // For returns the settings of a profile; "" gives those that are set for all.
-// While no file changes it costs two stats.
+// While no file changes it costs a stat for each.
 func (f *File) For(profile string) Settings { return f.view(profile).settings }
 
-// Problems lists what is wrong in settings.yaml, and in the keys of Hermes's
-// config.yaml that serve as defaults.
+// Problems lists what is wrong in settings.yaml, and in the files from which
+// defaults are inherited.
 func (f *File) Problems() []Problem {
 	d := f.document.Get()
 	problems := append([]Problem{}, d.problems...)
@@ -78,7 +78,7 @@ func (f *File) Problems() []Problem {
 	}
 	slices.SortStableFunc(problems, func(a, b Problem) int { return cmp.Compare(a.Line, b.Line) })
 	for _, profile := range hermes.Profiles(f.root) {
-		problems = append(problems, f.view(profile.Name).problems...)
+		problems = append(problems, f.view(profile.Name).inherited.problems...)
 	}
 	return problems
 }
@@ -104,42 +104,25 @@ func (f *File) parse(text string, err error) *document {
 
 func (f *File) view(profile string) *view {
 	d := f.document.Get()
-	home := hermes.ProfileNamed(f.root, profile)
-	config, err := home.Config()
-
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	v := f.views[profile]
-	if v != nil && err != nil {
-		config = v.config // Hermes may be halfway through saving it
+	if f.heirs[profile] == nil {
+		f.heirs[profile] = newHeir(hermes.ProfileNamed(f.root, profile))
 	}
-	if v == nil || v.document != d || v.config != config {
-		v = &view{document: d, config: config, settings: Default(), sources: map[*field]Source{}}
-		for _, field := range fields() {
-			v.inherit(field, home)
-			v.set(field, d.values[slot{"", field}], SourceFile)
-			if profile != "" {
-				v.set(field, d.values[slot{profile, field}], SourceProfile)
-			}
+	inherited := f.heirs[profile].get()
+	if v := f.views[profile]; v != nil && v.document == d && v.inherited == inherited {
+		return v
+	}
+	v := &view{document: d, inherited: inherited, settings: Default(), sources: map[*field]Source{}}
+	for _, field := range fields() {
+		v.set(field, inherited.values[field], SourceHermes)
+		v.set(field, d.values[slot{"", field}], SourceFile)
+		if profile != "" {
+			v.set(field, d.values[slot{profile, field}], SourceProfile)
 		}
-		f.views[profile] = v
 	}
+	f.views[profile] = v
 	return v
-}
-
-// inherit takes a field's default from Hermes's config.yaml.
-func (v *view) inherit(f *field, home hermes.Profile) {
-	for _, key := range f.configKeys() {
-		found := v.config.Lookup(key)
-		if found == nil {
-			continue
-		}
-		value, err := f.decode(nodeOf(found))
-		if err != nil {
-			v.problems = append(v.problems, Problem{File: home.ConfigPath(), Key: f.key, Message: fmt.Sprintf("%v (at %s)", err, key)})
-		}
-		v.set(f, value, SourceHermes)
-	}
 }
 
 func (v *view) set(f *field, value reflect.Value, source Source) {

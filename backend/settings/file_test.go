@@ -54,6 +54,22 @@ func TestEachLayerOverridesTheOneBelow(t *testing.T) {
 	}
 }
 
+func TestSherpasChoicesAreInherited(t *testing.T) {
+	f := openWith(t, "guard: {reanchor: on}\n")
+	f.For("default")
+	save(t, filepath.Join(f.root, "memories", "model-sherpa", "state.json"),
+		`{"features": {"read_damper": false, "reanchor": false}, "custom_hints": [{"pattern": "EACCES", "hint": "Ask first."}]}`)
+
+	want := Default().Guard
+	want.ReadDamper, want.CustomHints = false, []Hint{{Pattern: "EACCES", Hint: "Ask first."}}
+	if diff := cmp.Diff(want, f.For("default").Guard); diff != "" {
+		t.Error(diff)
+	}
+	if !f.For("work").Guard.ReadDamper {
+		t.Error("another profile inherited them")
+	}
+}
+
 func TestSettingsAsPeopleTypeThem(t *testing.T) {
 	want := Default()
 	want.Footer, want.RetentionDays, want.Rules.CostSpikeX = false, 1000, 2.5
