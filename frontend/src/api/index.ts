@@ -1,0 +1,4 @@
+export { demoBase, setBase, useBase } from "./base";
+export { $api, $local, ApiError, api } from "./client";
+export { useEvent, useRefreshOn } from "./events";
+export type * from "./types";
