@@ -24,6 +24,9 @@ func findNamed(found []span, s string) []span {
 			start++
 		}
 		name := span{start, end}
+		if s[start:end] != "code" && secrecyOf(s[start:end]) == plain {
+			continue
+		}
 		at, how := linkAfter(s, name)
 		if how == unlinked {
 			continue

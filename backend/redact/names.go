@@ -1,6 +1,9 @@
 package redact
 
-import "strings"
+import (
+	"strings"
+	"sync"
+)
 
 // secrecy is how strongly a name says that its value is a secret.
 type secrecy int
@@ -66,7 +69,21 @@ func secrecyOf(name string) secrecy {
 	return plain
 }
 
+// lastLetters holds how each of the endings ends, to rule out most names at once.
+var lastLetters = sync.OnceValue(func() *sieve {
+	var letters sieve
+	for _, ending := range endings {
+		for _, word := range ending.words {
+			letters.add(word[len(word)-3:])
+		}
+	}
+	return &letters
+})
+
 func secrecyOfEnding(name []byte) (secrecy, bool) {
+	if len(name) < 3 || !lastLetters().mayHold(string(name[len(name)-3:])) {
+		return plain, false
+	}
 	for _, ending := range endings {
 		for _, word := range ending.words {
 			if n := len(name) - len(word); n >= 0 && name[n] == word[0] && string(name[n:]) == word {

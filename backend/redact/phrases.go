@@ -8,7 +8,7 @@ import (
 
 // A phrase is wording, of a person or a command, that leads up to a secret.
 type phrase struct {
-	// cues are the lower-case words of which one opens the phrase.
+	// cues are the lower-case words, of three bytes or more, of which one opens the phrase.
 	cues []string
 	// lead matches from the end of the cue to the start of the value.
 	lead func() *regexp.Regexp
@@ -48,7 +48,7 @@ var phrases = []phrase{
 
 	after("curl|wget|http ", options+`(?:-[a-zA-Z]*u|-U|-a|--user|--proxy-user|--auth)[ =]?`+user, given),
 	after("curl", options+`(?:-b|--cookie) `, func(text string, _ bool) bool { return strings.Contains(text, "=") }),
-	after("mysql|mariadb|7z", `[\w-]*`+options+`-p`, given),
+	after("mysql|mariadb|7z a|7z x|7z e", `[\w-]*`+options+`-p`, given),
 	after("sshpass", ` +-p *`, given),
 	after("docker login|podman login|registry login|az login|oc login|mongo", `\w*`+options+`-p +`, given),
 	after("redis-cli", options+`(?:-a|AUTH|auth) +`, given),
@@ -94,12 +94,19 @@ func foreignPassword(text string, quoted bool) bool {
 // findInPhrases finds the secrets that a sentence or a command's syntax announces.
 func findInPhrases(found []span, s string) []span {
 	folded := foldASCII(s)
+	var seen sieve
+	seen.add(folded)
 	for _, p := range phrases {
 		for _, cue := range p.cues {
-			found = p.find(found, s, folded, cue)
+			if seen.mayHold(cue) {
+				found = p.find(found, s, folded, cue)
+			}
 		}
 	}
 	for _, t := range trailers {
+		if !seen.mayHold(t.cue) {
+			continue
+		}
 		for at := range occurrences(folded, t.cue) {
 			from := max(0, at-reach/4)
 			if m := t.pattern().FindStringSubmatchIndex(s[from:at]); m != nil && !isPlaceholder(s[from+m[2]:from+m[3]]) {

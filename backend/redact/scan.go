@@ -95,6 +95,23 @@ func occurrences(s, needle string) iter.Seq[int] {
 	}
 }
 
+// A sieve remembers the three-byte pieces of a text, which rules out most
+// words for less than a search for each would cost.
+type sieve [1 << 12]bool
+
+func (v *sieve) add(s string) {
+	for i := range len(s) - 2 {
+		v[trigram(s[i:])] = true
+	}
+}
+
+// mayHold needs a word of three bytes or more.
+func (v *sieve) mayHold(word string) bool { return v[trigram(word)] && v[trigram(word[len(word)-3:])] }
+
+func trigram(s string) uint32 {
+	return (uint32(s[0]) | uint32(s[1])<<8 | uint32(s[2])<<16) * 2654435761 >> 20
+}
+
 // foldASCII lowers ASCII letters only, so that offsets stay valid.
 func foldASCII(s string) string {
 	folded := []byte(s)
