@@ -146,3 +146,8 @@ func (t Tokens) Total() int64 { return t.Fresh() + t.CacheRead }
 func (t Tokens) Plus(u Tokens) Tokens {
 	return Tokens{t.Input + u.Input, t.Output + u.Output, t.CacheRead + u.CacheRead, t.CacheWrite + u.CacheWrite}
 }
+
+// Mark is the verdict as one character, for text that has no colour.
+func (v Verdict) Mark() string {
+	return map[Verdict]string{Running: "…", OK: "✓", Flagged: "⚠", Failed: "✗", Incomplete: "?"}[v]
+}

@@ -23,8 +23,21 @@ type Moment struct {
 	Tool   string         `json:"tool"`
 	Args   map[string]any `json:"args"`
 	Result string         `json:"result"`
+	// ResultChars is the length of the result before clipping.
+	ResultChars int `json:"result_chars"`
+	// Request is the model request that asked for the call, if the host says.
+	Request Request `json:"request"`
+	// CanApprove tells whether this Hermes honours [Advice.Approve].
+	CanApprove bool `json:"can_approve"`
 	// Shell describes where a terminal command would run.
 	Shell Shell `json:"shell"`
+}
+
+// Request measures the conversation sent to the model. It shrinks on compaction.
+type Request struct {
+	ID       string `json:"id"`
+	Messages int    `json:"messages"`
+	Chars    int    `json:"chars"`
 }
 
 // ClipMark opens the marker that stands for the middle of a clipped string.
@@ -34,6 +47,7 @@ const ClipMark = "\x00clipped:"
 type Shell struct {
 	Backend string `json:"backend"` // local, ssh, docker and so on
 	Dir     string `json:"dir"`
+	Path    string `json:"path"` // the shell's PATH, sent only while RTK is on
 }
 
 // Advice answers a [Moment]. It names edits instead of returning content, so

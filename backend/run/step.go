@@ -31,7 +31,7 @@ type Step struct {
 	Seq    int      `json:"seq" doc:"The step's number in its run, from 1."`
 	Parent int      `json:"parent,omitempty" doc:"The subagent or execute_code step that this one ran under."`
 	Kind   StepKind `json:"kind" enum:"tool,model,subagent,approval"`
-	Name   string   `json:"name" doc:"The tool or the model; for a subagent its role; for an approval what is asked about."`
+	Name   string   `json:"name" doc:"The tool or the model; for an approval what is asked about."`
 
 	StartedAt  time.Time `json:"started_at"`
 	DurationMS int64     `json:"duration_ms"`
@@ -71,3 +71,8 @@ const (
 	Asked   Effect = "asked"   // the call went to Hermes's approval prompt
 	Skipped Effect = "skipped" // a possible change was left out, for the reason in the summary
 )
+
+// Mark is the outcome as one character, for text that has no colour.
+func (o Outcome) Mark() string {
+	return map[Outcome]string{StepRunning: "…", StepOK: "✓", StepFailed: "✗", StepBlocked: "⊘", StepUnknown: "?"}[o]
+}

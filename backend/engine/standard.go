@@ -1,0 +1,129 @@
+package engine
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"lookout/backend/hermes"
+	"lookout/backend/recorder"
+	"lookout/backend/run"
+	"lookout/backend/store"
+	"lookout/backend/verdict"
+)
+
+// baselineSearch is how many of a job's runs are searched for healthy ones.
+const baselineSearch = 100
+
+// Silence keeps one rule from flagging one job.
+type Silence struct {
+	JobID   string    `json:"job_id"`
+	Rule    string    `json:"rule"`
+	Finding string    `json:"finding" doc:"The finding whose acknowledgement made it."`
+	Since   time.Time `json:"since"`
+}
+
+func silenceKey(job, rule string) string { return job + "/" + rule }
+
+// standard says what a run is measured against, given the runs stored before it.
+func (e *Engine) standard(r *run.Run) recorder.Standard {
+	std := recorder.Standard{Rules: e.Settings.For(r.Profile).Rules}
+	if r.JobID == "" {
+		return std
+	}
+	var err error
+	std.Baseline, err = e.baseline(r.JobID, r.PromptKey, r.StartedAt)
+	e.warn(err, "read a job's baseline")
+	silences, err := e.Silences(r.JobID)
+	e.warn(err, "read a job's silenced rules")
+	for _, s := range silences {
+		std.Silenced = append(std.Silenced, s.Rule)
+	}
+	return std
+}
+
+// baseline returns what was normal for a job's prompt before a time.
+func (e *Engine) baseline(job, promptKey string, before time.Time) (verdict.Baseline, error) {
+	since, _, err := e.normals.Get(job)
+	if err != nil {
+		return verdict.Baseline{}, err
+	}
+	past, err := e.store.Runs(store.Query{Job: job, Until: before, Limit: baselineSearch})
+	return verdict.BaselineOf(past.Runs, promptKey, since), err
+}
+
+// RestartBaseline accepts a new normal: only the job's runs from now on count.
+func (e *Engine) RestartBaseline(job string) error { return e.normals.Put(job, time.Now()) }
+
+// Silences returns the rules that are silenced for a job, by name.
+func (e *Engine) Silences(job string) ([]Silence, error) {
+	all, err := e.silences.All()
+	maps.DeleteFunc(all, func(_ string, s Silence) bool { return s.JobID != job })
+	return slices.SortedFunc(maps.Values(all), func(a, b Silence) int { return strings.Compare(a.Rule, b.Rule) }), err
+}
+
+// Unsilence lets a rule flag a job again, even if its finding has been pruned.
+func (e *Engine) Unsilence(job, rule string) error { return e.silences.Delete(silenceKey(job, rule)) }
+
+// Acknowledgement is the result of [Engine.Ack].
+type Acknowledgement struct {
+	RunID   string      `json:"run_id"`
+	JobID   string      `json:"job_id" doc:"The job for which the rule is silenced. Empty for a run that is no job's."`
+	Finding run.Finding `json:"finding"`
+}
+
+// Ack acknowledges a finding and silences its rule for its job, or undoes
+// both. The run keeps its verdict: it is a record of what happened.
+func (e *Engine) Ack(ref string, acked bool) (Acknowledgement, error) {
+	r, f, err := e.findFinding(ref)
+	if err != nil {
+		return Acknowledgement{}, err
+	}
+	switch {
+	case r.JobID != "" && acked:
+		err = e.silences.Put(silenceKey(r.JobID, f.Rule), Silence{r.JobID, f.Rule, f.ID, time.Now().UTC()})
+	case r.JobID != "":
+		err = e.Unsilence(r.JobID, f.Rule)
+	}
+	mark := func(r *run.Run) {
+		for i := range r.Findings {
+			if r.Findings[i].ID == f.ID {
+				r.Findings[i].Acked = acked
+			}
+		}
+	}
+	if err = cmp.Or(err, e.amend(r.ID, mark)); err != nil {
+		return Acknowledgement{}, fmt.Errorf("acknowledge %s: %w", f.ID, err)
+	}
+	mark(&r)
+	notify(e, func(o observer) func(run.Run) { return o.acked }, r)
+	f.Acked = acked
+	return Acknowledgement{r.ID, r.JobID, f}, nil
+}
+
+// profile returns the Hermes profile of that name.
+func (e *Engine) profile(name string) hermes.Profile { return hermes.ProfileNamed(e.Root, name) }
+
+// originalEnabled reports whether a profile still runs one of the plugins that
+// Lookout replaces, which then keeps its names and its interventions.
+func (e *Engine) originalEnabled(profile, plugin string) bool {
+	config, err := e.profile(profile).Config()
+	return err == nil && config.Enabled(plugin)
+}
+
+func (e *Engine) jobName(event *run.Tell) string {
+	id := cmp.Or(event.Job, run.JobOf(event.Session, event.Task))
+	if id == "" {
+		return ""
+	}
+	jobs, _ := e.profile(event.Profile).Jobs() // a run needs no name
+	for _, job := range jobs {
+		if job.ID == id {
+			return job.Name
+		}
+	}
+	return ""
+}

@@ -1,0 +1,49 @@
+package recorder
+
+import (
+	"lookout/backend/facts"
+	"lookout/backend/run"
+)
+
+// Replay makes a run from a turn of history, ready to be judged.
+func Replay(t run.Turn) *Draft {
+	d := &Draft{Run: run.Run{
+		ID:        run.NewID(string(run.Imported), t.SessionID, t.Key),
+		SessionID: t.SessionID, Profile: t.Profile, Source: preview(t.Source), Origin: run.Imported,
+		JobID: t.JobID, Model: preview(t.Model), StartedAt: t.StartedAt.UTC(), EndedAt: t.EndedAt.UTC(), Ending: t.Ending,
+		Tokens: t.Tokens, ModelCalls: t.ModelCalls,
+	}}
+	d.setPrompt(t.Prompt)
+	d.setAnswer(t.Answer)
+
+	// Each helper goes after the last call that began before it, as it does live.
+	helpers := t.Helpers
+	for _, call := range t.Calls {
+		for len(helpers) > 0 && helpers[0].StartedAt.Before(call.StartedAt) {
+			d.replayHelper(helpers[0])
+			helpers = helpers[1:]
+		}
+		d.replayCall(call, 0)
+	}
+	for _, helper := range helpers {
+		d.replayHelper(helper)
+	}
+	return d
+}
+
+func (d *Draft) replayCall(call run.Call, parent int) {
+	d.endCall(d.begin(run.ToolStep, call.Tool, parent, call.StartedAt.UTC()), call)
+}
+
+func (d *Draft) replayHelper(h run.Helper) {
+	step := d.begin(run.SubagentStep, helperName, 0, h.StartedAt.UTC())
+	step.Args = preview(h.Goal)
+	d.endWith(step, facts.ReadHelper(h), h.EndedAt)
+	parent := step.Seq
+	for _, call := range h.Calls {
+		d.replayCall(call, parent)
+	}
+}
+
+// helperName names every subagent step; the goal tells them apart.
+const helperName = "subagent"

@@ -1,0 +1,71 @@
+package run
+
+import "time"
+
+// TellKind names what a [Tell] reports.
+type TellKind string
+
+// The kinds of event. Unknown kinds are ignored, so that the set can grow.
+const (
+	TurnStarted     TellKind = "turn_start"     // Text is the prompt
+	Answered        TellKind = "answer"         // Text is the answer, before any footer
+	TurnEnded       TellKind = "turn_end"       // Status is completed, interrupted, failed or empty
+	ModelStarted    TellKind = "model_start"    // with Messages
+	ModelEnded      TellKind = "model_end"      // with Usage, or with Error
+	ToolStarted     TellKind = "tool_start"     // with the Args that will run
+	ToolEnded       TellKind = "tool_end"       // Args are left out if the start carried them
+	Steered         TellKind = "steered"        // the plugin followed advice
+	HelperStarted   TellKind = "helper_start"   // Text is the goal
+	HelperEnded     TellKind = "helper_end"     // Text is the summary
+	ApprovalStarted TellKind = "approval_start" // Text is the command
+	ApprovalEnded   TellKind = "approval_end"   // Status is the answer
+)
+
+// Tell is an event: one thing that happened in Hermes, as it happened. It is raw.
+type Tell struct {
+	Kind TellKind `json:"kind"`
+	// At is in seconds since the Unix epoch.
+	At float64 `json:"at"`
+
+	// The door that an event came through fills in these four.
+	Origin  Origin `json:"-"`
+	Profile string `json:"-"`
+	// Sender identifies the reporting process for as long as it lives.
+	Sender string `json:"-"`
+	// Env holds the sender's RARIFLAT_* variables.
+	Env map[string]string `json:"-"`
+
+	Session string `json:"session"`
+	Turn    string `json:"turn"`
+	// Task is all that identifies a call made inside execute_code.
+	Task    string `json:"task"`
+	Request string `json:"request"`
+	Call    string `json:"call"`
+	// Child is the session of a subagent.
+	Child string `json:"child"`
+
+	Source  string `json:"source"`
+	Job     string `json:"job"`
+	JobName string `json:"job_name"`
+	Model   string `json:"model"`
+	// Messages counts the conversation sent to the model. It falls on compaction.
+	Messages int    `json:"messages"`
+	Usage    Tokens `json:"usage"`
+
+	// Name is the tool, or what an approval asks about.
+	Name   string         `json:"name"`
+	Args   map[string]any `json:"args"`
+	Result string         `json:"result"`
+	Text   string         `json:"text"`
+	Status string         `json:"status"`
+	Error  string         `json:"error"`
+	// Final is set on a model error that Hermes will not retry.
+	Final bool `json:"final"`
+	// Unread is set when the event's text was too large or too odd to send.
+	Unread bool `json:"unread"`
+
+	Interventions []Intervention `json:"interventions"`
+}
+
+// Time returns At to the microsecond.
+func (e *Tell) Time() time.Time { return time.UnixMicro(int64(e.At * 1e6)).UTC() }

@@ -1,0 +1,88 @@
+package store
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"os"
+	"time"
+
+	bolt "go.etcd.io/bbolt"
+)
+
+const (
+	pruneBatch = 200     // runs per transaction, so that recording never waits long
+	compactTx  = 8 << 20 // bytes per transaction while copying
+)
+
+// Prune deletes the runs that started before cutoff, and returns how many.
+func (s *Store) Prune(cutoff time.Time) (pruned int, err error) {
+	end := timeKey(cutoff)
+	for {
+		var ids []string
+		err := s.view(func(tx *bolt.Tx) error {
+			for key := range prefixed(tx.Bucket(runsBucket), nil) {
+				if len(ids) == pruneBatch || bytes.Compare(key, end) >= 0 {
+					break
+				}
+				ids = append(ids, string(key[len(end):]))
+			}
+			return nil
+		})
+		if err != nil || len(ids) == 0 {
+			return pruned, err
+		}
+		if err := s.Delete(ids...); err != nil {
+			return pruned, err
+		}
+		pruned += len(ids)
+	}
+}
+
+// Purge deletes every run and returns how many. Their text is gone from the
+// file only after [Store.Compact].
+func (s *Store) Purge() (purged int, err error) {
+	err = s.update(func(tx *bolt.Tx) error {
+		purged = tx.Bucket(idsBucket).Stats().KeyN
+		for _, name := range runBuckets {
+			if err := tx.DeleteBucket(name); err != nil {
+				return err
+			}
+		}
+		return createBuckets(tx)
+	})
+	return purged, err
+}
+
+// Size returns the bytes that the file takes, and how many of them are unused.
+func (s *Store) Size() (total, free int64, err error) {
+	err = s.view(func(tx *bolt.Tx) error {
+		total, free = tx.Size(), int64(tx.DB().Stats().FreeAlloc)
+		return nil
+	})
+	return total, free, err
+}
+
+// Compact rewrites the file without its unused pages, since bbolt never gives
+// space back by itself. Other calls wait meanwhile. On failure the old file stays.
+func (s *Store) Compact() error {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	draft := s.path + ".compacting"
+	defer os.Remove(draft)
+	if err := guarded(func() error { return copyTo(draft, s.db.Bolt) }); err != nil {
+		return fmt.Errorf("compact the database: %w", err)
+	}
+	return errors.Join(s.db.Close(), os.Rename(draft, s.path), s.open())
+}
+
+func copyTo(path string, src *bolt.DB) error {
+	if err := ignore(os.Remove(path), os.ErrNotExist); err != nil {
+		return err
+	}
+	dst, err := bolt.Open(path, 0o600, &bolt.Options{NoSync: true})
+	if err != nil {
+		return err
+	}
+	return errors.Join(bolt.Compact(dst, src, compactTx), dst.Sync(), dst.Close())
+}

@@ -1,0 +1,159 @@
+package store
+
+import (
+	"bytes"
+	"encoding/hex"
+	"errors"
+	"iter"
+	"slices"
+	"strings"
+	"time"
+
+	bolt "go.etcd.io/bbolt"
+
+	"lookout/backend/run"
+)
+
+// ErrCursor reports a [Query.After] that no page gave out.
+var ErrCursor = errors.New("not a cursor from an earlier page")
+
+// Query selects runs. Zero fields match everything.
+type Query struct {
+	// Text holds words that must all occur, in any case, in the prompt, the
+	// answer, the findings, the tools, the model, the job or the ids.
+	Text     string
+	Verdicts []run.Verdict
+	Source   string
+	Profile  string
+	Job      string
+	Session  string
+	// Since and Until bound the start time; Until is exclusive.
+	Since, Until time.Time
+	// After is the Next of the page before.
+	After string
+	Limit int
+}
+
+// Page is some runs without their steps, newest first.
+type Page struct {
+	Runs []run.Run `json:"runs"`
+	Next string    `json:"next,omitempty" doc:"Pass it as before for the next page. Left out on the last."`
+}
+
+// Runs answers a query.
+func (s *Store) Runs(q Query) (Page, error) {
+	end, err := hex.DecodeString(q.After)
+	if err != nil {
+		return Page{}, ErrCursor
+	}
+	if len(end) == 0 && !q.Until.IsZero() {
+		end = timeKey(q.Until)
+	}
+	page, since, matches := Page{Runs: []run.Run{}}, timeKey(q.Since), q.matcher()
+	err = s.view(func(tx *bolt.Tx) error {
+		for key, entry := range candidates(tx, q, end) {
+			if bytes.Compare(key, since) < 0 {
+				break
+			}
+			if !matches(entry) {
+				continue
+			}
+			if q.Limit > 0 && len(page.Runs) == q.Limit {
+				page.Next = hex.EncodeToString(runKey(&page.Runs[q.Limit-1]))
+				break
+			}
+			r, err := readRun(tx, key)
+			if err != nil {
+				return err
+			}
+			if q.Job == "" || r.JobID == q.Job {
+				page.Runs = append(page.Runs, r)
+			}
+		}
+		return nil
+	})
+	return page, err
+}
+
+// candidates yields keys below end with their search entries, newest first,
+// through the narrowest index that the query allows.
+func candidates(tx *bolt.Tx, q Query, end []byte) iter.Seq2[[]byte, []byte] {
+	search := tx.Bucket(searchBucket)
+	var index *bolt.Bucket
+	var prefix []byte
+	switch {
+	case q.Session != "":
+		index, prefix = tx.Bucket(sessionsBucket), indexKey(q.Session, nil)
+	case q.Job != "":
+		index, prefix = tx.Bucket(jobsBucket), indexKey(q.Job, nil)
+	default:
+		return backward(search, nil, end)
+	}
+	return func(yield func(key, entry []byte) bool) {
+		for key := range backward(index, prefix, end) {
+			if !yield(key, search.Get(key)) {
+				return
+			}
+		}
+	}
+}
+
+// searchEntry holds what queries filter on, so that they decode only the runs that match.
+func searchEntry(r *run.Run) []byte {
+	words := []string{r.ID, r.SessionID, r.JobID, r.JobName, r.Model, r.Prompt, r.Answer}
+	for _, f := range r.Findings {
+		words = append(words, f.Rule, f.Title, f.Detail)
+	}
+	for tool := range r.Tools {
+		words = append(words, tool)
+	}
+	text := strings.ToLower(strings.Join(words, "\n"))
+	return []byte(strings.Join([]string{string(r.Verdict), r.Source, r.Profile, text}, "\x00"))
+}
+
+func (q Query) matcher() func(entry []byte) bool {
+	words := bytes.Fields([]byte(strings.ToLower(q.Text)))
+	return func(entry []byte) bool {
+		verdict, entry, _ := bytes.Cut(entry, []byte{0})
+		source, entry, _ := bytes.Cut(entry, []byte{0})
+		profile, text, _ := bytes.Cut(entry, []byte{0})
+		return (len(q.Verdicts) == 0 || slices.Contains(q.Verdicts, run.Verdict(verdict))) &&
+			(q.Source == "" || q.Source == string(source)) &&
+			(q.Profile == "" || q.Profile == string(profile)) &&
+			!slices.ContainsFunc(words, func(word []byte) bool { return !bytes.Contains(text, word) })
+	}
+}
+
+// prefixed yields the entries whose keys start with prefix, in order.
+func prefixed(b *bolt.Bucket, prefix []byte) iter.Seq2[[]byte, []byte] {
+	return func(yield func(key, value []byte) bool) {
+		c := b.Cursor()
+		for key, value := c.Seek(prefix); key != nil && bytes.HasPrefix(key, prefix); key, value = c.Next() {
+			if !yield(key, value) {
+				return
+			}
+		}
+	}
+}
+
+// backward yields, last first, the entries under prefix whose remaining key is
+// below end, or all of them if end is empty. It yields the remaining key.
+func backward(b *bolt.Bucket, prefix, end []byte) iter.Seq2[[]byte, []byte] {
+	if len(end) == 0 {
+		end = []byte{0xff}
+	}
+	return func(yield func(key, value []byte) bool) {
+		c := b.Cursor()
+		key, value := c.Last()
+		if next, _ := c.Seek(slices.Concat(prefix, end)); next != nil {
+			key, value = c.Prev()
+		} else {
+			c.Last()
+		}
+		for ; key != nil && bytes.HasPrefix(key, prefix); key, value = c.Prev() {
+			if !yield(key[len(prefix):], value) {
+				return
+			}
+		}
+	}
+}
