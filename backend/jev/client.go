@@ -71,15 +71,23 @@ func Evaluate(ctx context.Context, s settings.Jev, key string, args []byte) Resu
 	return result
 }
 
-func admit(s settings.Jev, key string, args []byte) (request, *Failure) {
+// ready returns why no request can be made with these settings and this key, or nil.
+func ready(s settings.Jev, key string) *Failure {
 	if failure := CheckSettings(s); failure != nil {
-		return request{}, failure
+		return failure
 	}
 	if key == "" {
-		return request{}, missingKey.failure()
+		return missingKey.failure()
 	}
-	if err := CheckKey(key); err != nil {
-		return request{}, malformedKey.because(err)
+	if err := checkKey(key); err != nil {
+		return malformedKey.because(err)
+	}
+	return nil
+}
+
+func admit(s settings.Jev, key string, args []byte) (request, *Failure) {
+	if failure := ready(s, key); failure != nil {
+		return request{}, failure
 	}
 	if len(args) > MaxRequestBytes {
 		return request{}, requestTooLarge.failure()

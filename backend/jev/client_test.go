@@ -9,7 +9,6 @@ import (
 	"net/http"
 	"os"
 	"os/exec"
-	"path/filepath"
 	"strings"
 	"testing"
 
@@ -17,6 +16,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"lookout/backend/jev/jevtest"
+	"lookout/backend/rtk/rtktest"
 	"lookout/backend/settings"
 )
 
@@ -69,10 +69,6 @@ func mustFail(t *testing.T, r Result) *Failure {
 }
 
 func TestRequestsMatchTheOfficialSDK(t *testing.T) {
-	tools := os.Getenv("TEST_TOOLS_BIN")
-	if tools == "" {
-		t.Fatal("TEST_TOOLS_BIN must name the bin folder of a venv with build/requirements-jev.txt; `make test` sets it")
-	}
 	preset := Presets[0]
 	for name, args := range map[string][2]string{
 		"custom": {customArgs, customArgs},
@@ -82,7 +78,7 @@ func TestRequestsMatchTheOfficialSDK(t *testing.T) {
 			p := startProvider(t)
 			result := Evaluate(t.Context(), direct, testKey, []byte(args[0]))
 
-			sdk := exec.Command(filepath.Join(tools, "python"), "testdata/sdk_request.py", p.URL, testKey)
+			sdk := exec.Command(rtktest.Tool(t, "python"), "testdata/sdk_request.py", p.URL, testKey)
 			sdk.Env, sdk.Stdin, sdk.Stderr = []string{}, strings.NewReader(args[1]), os.Stderr
 			accepted, err := sdk.Output()
 			if err != nil {
@@ -107,7 +103,7 @@ func TestCloudflareRequest(t *testing.T) {
 	withoutGateway := gateway
 	withoutGateway.GatewayID = ""
 	for _, s := range []settings.Jev{gateway, withoutGateway} {
-		if r := Evaluate(t.Context(), s, testKey, []byte(ProbeRequest)); !r.OK || r.Backend != Cloudflare {
+		if r := Evaluate(t.Context(), s, testKey, []byte(probeRequest)); !r.OK || r.Backend != Cloudflare {
 			t.Fatalf("got %s", asJSON(t, r))
 		}
 	}
@@ -115,7 +111,7 @@ func TestCloudflareRequest(t *testing.T) {
 	if want := "/client/v4/accounts/" + gateway.AccountID + "/ai/run"; got.Path != want {
 		t.Errorf("path %s, want %s", got.Path, want)
 	}
-	if want := `{"model":"typesafe/jev","input":` + gjson.Get(ProbeRequest, "@ugly").Raw + `}`; got.Body != want {
+	if want := `{"model":"typesafe/jev","input":` + gjson.Get(probeRequest, "@ugly").Raw + `}`; got.Body != want {
 		t.Errorf("body %s, want %s", got.Body, want)
 	}
 	for name, want := range map[string]string{

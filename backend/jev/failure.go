@@ -62,7 +62,7 @@ var (
 	notConfigured   = cause{code: "not_configured", message: "Jev is not set up for this profile", hint: setUpHint}
 	missingKey      = cause{code: "missing_credential", message: "This profile has no key for Jev", hint: setUpHint}
 	malformedKey    = cause{category: "invalid_token", message: "The key cannot be sent", hint: "Copy the key again, and enter it in Jev's set-up."}
-	invalidSettings = cause{category: "invalid_config", message: "Jev's settings are not valid", hint: "Correct the value. Nothing was sent."}
+	invalidSettings = cause{category: "invalid_config", message: "Jev's settings are not valid", hint: "Correct that value; nothing is sent until then."}
 	invalidRequest  = cause{category: "invalid_request", message: "The request is not valid", hint: "Correct it; `hermes jev guide` has examples. Nothing was sent."}
 	requestTooLarge = cause{category: "request_too_large", message: "The request is larger than 1 MiB, so the state is too long", hint: shortenHint}
 

@@ -79,8 +79,7 @@ func CheckGatewayID(id string) error {
 	return nil
 }
 
-// CheckKey says what is wrong with the form of a key.
-func CheckKey(key string) error {
+func checkKey(key string) error {
 	if key == "" || len(key) > maxKeyLen || strings.ContainsFunc(key, func(r rune) bool { return r <= ' ' || r > '~' }) {
 		return errors.New("a key is up to 8,192 visible ASCII characters, without spaces")
 	}

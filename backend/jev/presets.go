@@ -97,8 +97,8 @@ func presetNames() []string {
 	return names
 }
 
-// ProbeRequest is the smallest request that shows a key to work.
-const ProbeRequest = `{"state": "The light is on.", "questions": {"lit": {"type": "noul", "instructions": "Is the light on?"}}}`
+// probeRequest is the smallest request that shows a key to work.
+const probeRequest = `{"state": "The light is on.", "questions": {"lit": {"type": "noul", "instructions": "Is the light on?"}}}`
 
 // SmokeRequest asks one easy question of each kind. [SmokeChecks] marks the answers.
 const SmokeRequest = `{
