@@ -1,0 +1,122 @@
+package rtk
+
+import (
+	"slices"
+	"strings"
+)
+
+// Reason says why a command ran as the agent wrote it.
+type Reason string
+
+const (
+	notLocal   Reason = "The terminal is not on this machine"
+	notFound   Reason = "The agent's shell cannot find rtk"
+	background Reason = "It runs in the background or on a terminal, where rtk would hold its output back"
+	feeds      Reason = "Its output feeds a program or a file"
+	notPlain   Reason = "It is more than a plain list of commands"
+	movesPath  Reason = "It may change PATH, and with it whether rtk is found"
+	listed     Reason = "It is on your skip list"
+	evidence   Reason = "Hermes's verify-on-stop would not count a check that ran through rtk"
+	notTheSame Reason = "rtk would run something other than the command as written"
+	unfaithful Reason = "rtk is known to lose this command's exit code or part of its answer"
+	resting    Reason = "rtk timed out three times in a row and is left out for a minute"
+)
+
+// Call is a terminal call and its surroundings.
+type Call struct {
+	Command string
+	Backend string // of Hermes's terminal: local, ssh, docker and so on
+	Dir     string
+	Path    string // the PATH of the agent's shell
+	// Streams is set for a call whose output is read while it runs.
+	Streams      bool
+	VerifyOnStop bool
+	Skip         []string // the user's skip list
+}
+
+// lineRules leave a command alone before rtk is asked about it.
+var lineRules = []struct {
+	reason  Reason
+	applies func(Call, line) bool
+}{
+	{listed, func(c Call, l line) bool { return slices.ContainsFunc(c.Skip, l.listed) }},
+	{background, func(c Call, _ line) bool { return c.Streams }},
+	{movesPath, func(_ Call, l line) bool { return slices.ContainsFunc(l.parts, part.movesPath) }},
+}
+
+// partRules refuse an offer for what it would do to a part that it changes.
+var partRules = []struct {
+	reason  Reason
+	applies func(c Call, before, after part) bool
+}{
+	{notTheSame, func(_ Call, before, after part) bool { return !wraps(before, after) && !reads(before, after) }},
+	{evidence, func(c Call, p, _ part) bool { return c.VerifyOnStop && p.Purpose().Kind != 0 }},
+	{feeds, func(_ Call, p, _ part) bool {
+		return p.Has("--output", "--output-document") || (p.Name == "curl" || p.Name == "wget") && hasShort(p, "oO")
+	}},
+	// rtk 1.1.0 exits 0 where these two exit 1, and its find hides ignored files.
+	{unfaithful, func(_ Call, p, _ part) bool { return p.Name == "find" || p.Name == "golangci-lint" }},
+	// Earlier releases are reported to invert grep's exit code and to drop what -o prints.
+	{unfaithful, func(_ Call, p, _ part) bool {
+		return (p.Name == "grep" || p.Name == "rg") && (p.tested || hasShort(p, "oq") || p.Has("--only-matching", "--quiet"))
+	}},
+}
+
+func hasShort(p part, letters string) bool {
+	return slices.ContainsFunc(p.Args, func(arg string) bool {
+		return strings.HasPrefix(arg, "-") && !strings.HasPrefix(arg, "--") && strings.ContainsAny(arg, letters)
+	})
+}
+
+// transparent are the wrappers that start their program here, with the same PATH.
+var transparent = []string{"env", "timeout", "time", "nice", "nohup", "command", "uv"}
+
+// wraps reports whether after is before with rtk put in front of the program.
+// RTK also turns "yadm" into "git" and "npm run lint" into a linter of its own
+// choice; those are other commands.
+func wraps(before, after part) bool {
+	at := slices.Index(after.words, "rtk")
+	if at < 0 || !slices.Equal(before.words, slices.Concat(after.words[:at], after.words[at+1:])) {
+		return false
+	}
+	depth := slices.Index(after.Wrappers, "rtk")
+	return at == 0 || depth > 0 && !slices.Contains(after.words[:at], "-i") &&
+		!slices.ContainsFunc(after.Wrappers[:depth], func(w string) bool { return !slices.Contains(transparent, w) })
+}
+
+// reads reports whether after is the "rtk read" that prints the same lines as
+// before's cat, head or tail.
+func reads(before, after part) bool {
+	name, args := before.words[0], before.words[1:]
+	want := slices.Concat([]string{"rtk", "read"}, args)
+	if name == "head" || name == "tail" {
+		if len(args) < 2 {
+			return false
+		}
+		flag := strings.Join(args[:len(args)-1], "")
+		count := strings.TrimLeft(strings.TrimPrefix(flag, "--lines"), "-n=")
+		want = []string{"rtk", "read", args[len(args)-1], "--" + name + "-lines", count}
+	} else if name != "cat" {
+		return false
+	}
+	return slices.Equal(want, after.words)
+}
+
+// objection returns the reason to refuse rtk's offer, or "".
+func objection(c Call, original, offer line) Reason {
+	if len(original.parts) != len(offer.parts) || !slices.Equal(original.joints, offer.joints) {
+		return notTheSame
+	}
+	for i, before := range original.parts {
+		after := offer.parts[i]
+		if slices.Equal(before.words, after.words) {
+			continue
+		}
+		for _, rule := range partRules {
+			if rule.applies(c, before, after) {
+				return rule.reason
+			}
+		}
+	}
+	return ""
+}
