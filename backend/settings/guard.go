@@ -22,15 +22,15 @@ type Guard struct {
 	LoopDetection  bool `yaml:"loop_detection" doc:"Tell the model when it repeats calls and gets the same results."`
 	ReadDamper     bool `yaml:"read_damper" doc:"Refuse, once, to read lines that the model already has from an unchanged file."`
 
-	ErrorHints  bool   `yaml:"error_hints" doc:"Add a next step to common errors, and apply your own hints."`
-	DidYouMean  bool   `yaml:"didyoumean" doc:"Name the closest existing path where Hermes names none."`
-	Reanchor    bool   `yaml:"reanchor" doc:"Repeat the request to the model in a long turn."`
-	PlanFirst   bool   `yaml:"plan_first" doc:"Suggest a to-do list when a session opens with a request of several steps."`
-	Cheatsheet  bool   `yaml:"cheatsheet" doc:"Show a short guide to the core tools on a session's first turn and every 25th."`
-	Aliases     bool   `yaml:"aliases" doc:"Tell the model which real tool to use for names such as bash, cat or grep."`
-	AliasTools  bool   `yaml:"alias_tools" doc:"Offer bash, cat, grep and ten other names as real tools."`
-	CustomHints []Hint `yaml:"custom_hints" doc:"Your own hints: each has a pattern to find in a failed result, and the hint to add."`
-	NoteBudget  int    `yaml:"note_budget" min:"0" max:"20000" doc:"How many characters of notes and hints may be added in one turn."`
+	ErrorHints  bool  `yaml:"error_hints" doc:"Add a next step to common errors, and apply your own hints."`
+	DidYouMean  bool  `yaml:"didyoumean" doc:"Name the closest existing path where Hermes names none."`
+	Reanchor    bool  `yaml:"reanchor" doc:"Repeat the request to the model in a long turn."`
+	PlanFirst   bool  `yaml:"plan_first" doc:"Suggest a to-do list when a session opens with a request of several steps."`
+	Cheatsheet  bool  `yaml:"cheatsheet" doc:"Show a short guide to the core tools on a session's first turn and every 25th."`
+	Aliases     bool  `yaml:"aliases" doc:"Tell the model which real tool to use for names such as bash, cat or grep."`
+	AliasTools  bool  `yaml:"alias_tools" doc:"Offer bash, cat, grep and ten other names as real tools."`
+	CustomHints Hints `yaml:"custom_hints" doc:"Your own hints: each has a pattern to find in a failed result, and the hint to add."`
+	NoteBudget  int   `yaml:"note_budget" min:"0" max:"20000" doc:"How many characters of notes and hints may be added in one turn."`
 
 	StreakGuard bool `yaml:"streak_guard" doc:"Pause a tool that keeps failing in one session. RARIFLAT_GUARD wins over this."`
 	FailStreak  int  `yaml:"fail_streak" min:"1" max:"100" doc:"How many failures in a row pause a tool. RARIFLAT_FAIL_STREAK wins over this."`
@@ -38,7 +38,7 @@ type Guard struct {
 	LoopRepeat  int  `yaml:"loop_repeat" min:"0" max:"100" doc:"Which identical call the streak guard refuses; 0 for none. RARIFLAT_LOOP_REPEAT wins over this."`
 	LoopWindow  int  `yaml:"loop_window" min:"1" max:"3600" doc:"Over how many seconds identical calls are counted. RARIFLAT_LOOP_WINDOW wins over this."`
 
-	Tripwire bool `yaml:"tripwire" doc:"Send the fifth identical call of a turn (rules.loop_repeats) to Hermes's approval prompt."`
+	Tripwire bool `yaml:"tripwire" was:"flightlog.tripwire" doc:"Send the fifth identical call of a turn (rules.loop_repeats) to Hermes's approval prompt."`
 }
 
 func defaultGuard() Guard {
@@ -55,6 +55,19 @@ func defaultGuard() Guard {
 type Hint struct {
 	Pattern string `yaml:"pattern" json:"pattern" doc:"A regular expression in RE2 syntax; case is ignored."`
 	Hint    string `yaml:"hint" json:"hint" doc:"What the model is told."`
+}
+
+// Hints are tried in order.
+type Hints []Hint
+
+// Validate says why one of the hints cannot be used.
+func (hints Hints) Validate() error {
+	for _, h := range hints {
+		if _, err := h.Compile(); err != nil {
+			return fmt.Errorf("the hint for %q: %w", h.Pattern, err)
+		}
+	}
+	return nil
 }
 
 const maxHintChars = 500
@@ -94,7 +107,7 @@ func fromSherpa(data []byte) (map[string]any, error) {
 	var state struct {
 		Enabled     *bool          `json:"enabled"`
 		Features    map[string]any `json:"features"`
-		CustomHints []Hint         `json:"custom_hints"`
+		CustomHints Hints          `json:"custom_hints"`
 	}
 	if err := json.Unmarshal(data, &state); err != nil {
 		return nil, err
@@ -108,10 +121,12 @@ func fromSherpa(data []byte) (map[string]any, error) {
 			values["guard."+name] = on
 		}
 	}
-	if len(state.CustomHints) > 0 {
-		values["guard.custom_hints"] = state.CustomHints
+	// Sherpa's patterns are Python's; one that RE2 lacks must not cost the others.
+	usable := slices.DeleteFunc(slices.Clone(state.CustomHints), func(h Hint) bool { return Hints{h}.Validate() != nil })
+	if len(usable) > 0 {
+		values["guard.custom_hints"] = usable
 	}
-	return values, nil
+	return values, state.CustomHints.Validate()
 }
 
 func fromRariflat(data []byte) (map[string]any, error) {
