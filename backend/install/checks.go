@@ -81,7 +81,17 @@ func (in *Installer) checkCore(core Core) []Check {
 		channel = Check{Name: "channel", Level: Fail, Detail: "The plugin's channel is closed: " + core.Handshake.Error() + ".",
 			Advice: "Run `lookout stop`; the core opens the channel anew when it next starts."}
 	}
-	return []Check{{Name: "core", Level: OK, Detail: fmt.Sprintf("The core is running: version %s, pid %d.", core.Version, core.PID)}, channel}
+	checks := []Check{{Name: "core", Level: OK, Detail: fmt.Sprintf("The core is running: version %s, pid %d.", core.Version, core.PID)}, channel}
+	if core.LostEvents > 0 {
+		checks = append(checks, Check{Name: "channel", Level: Note,
+			Detail: fmt.Sprintf("Events lost since the core started: %d. Their runs read incomplete.", core.LostEvents),
+			Advice: "`lookout import` fills them in from Hermes's history."})
+	}
+	if core.Storage != nil {
+		checks = append(checks, Check{Name: "database", Level: Fail, Detail: "Runs cannot be stored: " + core.Storage.Error() + ".",
+			Advice: "Check the free space and the permissions of " + in.Dir + "."})
+	}
+	return checks
 }
 
 // startSlack allows for systems that round a process's start to the second.

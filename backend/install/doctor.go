@@ -37,7 +37,7 @@ type Diagnosis struct {
 	Checks    []Check `json:"checks"`
 }
 
-// Core is what the caller found when it tried the core's two doors.
+// Core is what the caller knows of the core.
 type Core struct {
 	// Err says why the API did not answer; the other fields are then unset.
 	Err     error
@@ -45,6 +45,9 @@ type Core struct {
 	Version string
 	// Handshake says why the hook channel could not be opened as the plugin does.
 	Handshake error
+	// Storage says why runs cannot be saved.
+	Storage    error
+	LostEvents int64
 }
 
 // Diagnose runs every check. It changes nothing.

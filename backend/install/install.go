@@ -118,15 +118,9 @@ func (in *Installer) Setup(ctx context.Context, options Options) (Report, error)
 	return report, nil
 }
 
-// Uninstall undoes every step, last first. Recorded runs and settings stay.
+// Uninstall undoes every step. Recorded runs and settings stay.
 func (in *Installer) Uninstall(ctx context.Context) Report {
-	backwards := slices.Clone(steps)
-	slices.Reverse(backwards)
-	report := in.take(ctx, backwards, hermes.Profiles(in.Root), Options{}, func(s step) action { return s.undo })
-	if in.StopCore != nil {
-		// Last, because until the plugin is gone it would start the core again.
-		report.add(Change{Step: "core"}, attempt(ctx, stopCore, target{Installer: in}))
-	}
+	report := in.take(ctx, undoOrder(), hermes.Profiles(in.Root), Options{}, func(s step) action { return s.undo })
 	if len(hermes.Processes(ctx, in.Root)) > 0 {
 		report.Next = append(report.Next, "A Hermes that is running keeps the plugin loaded until you restart it.")
 	}
@@ -173,20 +167,15 @@ func (in *Installer) take(ctx context.Context, steps []step, profiles []hermes.P
 			if act == nil || failed[profile.Name] {
 				continue
 			}
-			done := attempt(ctx, act, target{in, profile, options})
+			done, err := act(ctx, target{in, profile, options})
+			if err != nil {
+				done = result{Failed, err.Error()}
+			}
 			report.add(Change{Step: s.name, Profile: profile.Name}, done)
 			failed[profile.Name] = s.perProfile && done.outcome == Failed
 		}
 	}
 	return report
-}
-
-func attempt(ctx context.Context, act action, t target) result {
-	done, err := act(ctx, t)
-	if err != nil {
-		return result{Failed, err.Error()}
-	}
-	return done
 }
 
 func (r *Report) add(change Change, done result) {

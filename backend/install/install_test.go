@@ -162,6 +162,7 @@ func TestDoctorNamesEachFault(t *testing.T) {
 	}{
 		"does not answer":   {level: Fail, core: Core{Err: errors.New("timed out")}},
 		"channel is closed": {level: Fail, core: Core{Handshake: errors.New("refused")}},
+		"cannot be stored":  {level: Fail, core: Core{Storage: errors.New("no space")}},
 		"not installed":     {level: Fail, damage: func(in *Installer, _ hermes.Profile) { in.Uninstall(t.Context()) }},
 		"not enabled": {level: Fail, damage: func(_ *Installer, p hermes.Profile) {
 			put(t, p.ConfigPath(), "plugins: {enabled: [lookout], disabled: [lookout]}")

@@ -44,7 +44,7 @@ func TestTheServiceIsInstalledOnlyIfWantedAndOnlyOnce(t *testing.T) {
 	if err := in.StartAtLogin(t.Context(), true); err != nil {
 		t.Fatal(err)
 	}
-	wantOutcomes(t, in.Uninstall(t.Context()), "login changed", "service changed", "plugin changed")
+	wantOutcomes(t, in.Uninstall(t.Context()), "login changed", "plugin changed", "service changed")
 	if diff := cmp.Diff("daemon-reload enable restart disable stop ", calls()); diff != "" {
 		t.Error(diff)
 	}

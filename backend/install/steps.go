@@ -3,6 +3,7 @@ package install
 import (
 	"context"
 	"fmt"
+	"slices"
 
 	"lookout/backend/hermes"
 )
@@ -12,6 +13,9 @@ import (
 type step struct {
 	name       string
 	perProfile bool
+	// final steps stand at the end of the table and are also undone last,
+	// because they can end the core that takes them.
+	final bool
 
 	do, undo action
 	// refresh updates what do made, when a core starts.
@@ -21,9 +25,15 @@ type step struct {
 var steps = []step{
 	{name: "plugin", perProfile: true, do: exclusively(copyPlugin), undo: exclusively(removePlugin), refresh: exclusively(refreshPlugin)},
 	{name: "enable", perProfile: true, do: exclusively(enablePlugin), undo: exclusively(disablePlugin)},
-	{name: "service", do: installService, undo: removeService},
 	{name: "login", undo: removeLoginItem},
-	{name: "core", do: startCore},
+	{name: "service", final: true, do: installService, undo: removeService},
+	{name: "core", final: true, do: startCore, undo: stopCore},
+}
+
+func undoOrder() []step {
+	order := slices.Clone(steps)
+	slices.Reverse(order[:slices.IndexFunc(order, func(s step) bool { return s.final })])
+	return order
 }
 
 type action func(context.Context, target) (result, error)
@@ -62,6 +72,9 @@ func startCore(ctx context.Context, t target) (result, error) {
 }
 
 func stopCore(ctx context.Context, t target) (result, error) {
+	if t.StopCore == nil {
+		return result{}, nil
+	}
 	if stopped, err := t.StopCore(ctx); !stopped {
 		return result{}, err
 	}

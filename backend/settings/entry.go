@@ -3,6 +3,7 @@ package settings
 import (
 	"cmp"
 	"reflect"
+	"strings"
 )
 
 // Kind is the type of a setting's value.
@@ -44,12 +45,29 @@ type Entry struct {
 	Choices []string `json:"choices,omitempty"`
 }
 
+// Describe returns every setting with its built-in value, in declared order.
+func Describe() []Entry { return (&view{settings: Default()}).entries("") }
+
 // List returns every setting as it applies to a profile, in declared order.
-func (f *File) List(profile string) []Entry {
-	v := f.view(profile)
-	entries := make([]Entry, len(fields()))
-	for i, field := range fields() {
-		entries[i] = v.entry(field)
+func (f *File) List(profile string) []Entry { return f.view(profile).entries("") }
+
+// Under is like List for one section or key, or for all if that is "". Its
+// error is an *InputError.
+func (f *File) Under(profile, section string) ([]Entry, error) {
+	if err := f.CheckProfile(profile); err != nil {
+		return nil, err
+	}
+	if entries := f.view(profile).entries(section); len(entries) > 0 {
+		return entries, nil
+	}
+	return nil, &InputError{unknownKey(section)}
+}
+
+func (v *view) entries(section string) (entries []Entry) {
+	for _, f := range fields() {
+		if section == "" || strings.HasPrefix(fold(f.key)+".", fold(section)+".") {
+			entries = append(entries, v.entry(f))
+		}
 	}
 	return entries
 }

@@ -63,6 +63,10 @@ func (f *File) Path() string { return filepath.Join(f.dir, "settings.yaml") }
 // While no file changes it costs a stat for each.
 func (f *File) For(profile string) Settings { return f.view(profile).settings }
 
+// Revision returns a value that is equal (==) to an earlier one unless
+// settings.yaml has changed in between.
+func (f *File) Revision() any { return f.document.Get() }
+
 // Problems lists what is wrong in settings.yaml, and in the files from which
 // defaults are inherited.
 func (f *File) Problems() []Problem {
