@@ -2,6 +2,7 @@ package engine
 
 import (
 	"errors"
+	"slices"
 	"strings"
 
 	"lookout/backend/run"
@@ -11,9 +12,21 @@ import (
 // maxMatches bounds the runs that an ambiguous prefix is reported to match.
 const maxMatches = 5
 
-// Runs answers a query.
+// Runs answers a query, whose Job may be a prefix of a job's id.
 func (e *Engine) Runs(q store.Query) (store.Page, error) {
 	e.flush()
+	if q.Job != "" {
+		jobs, err := e.store.JobIDs()
+		if err != nil {
+			return store.Page{}, err
+		}
+		jobs = slices.DeleteFunc(jobs, func(id string) bool { return !strings.HasPrefix(id, q.Job) })
+		if len(jobs) > 1 && jobs[0] != q.Job {
+			return store.Page{}, invalid("%q matches several jobs (%s); give more of the id", q.Job, strings.Join(jobs, ", "))
+		} else if len(jobs) > 0 {
+			q.Job = jobs[0]
+		}
+	}
 	page, err := e.store.Runs(q)
 	if errors.Is(err, store.ErrCursor) {
 		return page, invalid("%q is %v", q.After, err)

@@ -47,7 +47,9 @@ const ClipMark = "\x00clipped:"
 type Shell struct {
 	Backend string `json:"backend"` // local, ssh, docker and so on
 	Dir     string `json:"dir"`
-	Path    string `json:"path"` // the shell's PATH, sent only while RTK is on
+	// Path and VerifyOnStop are sent only while RTK is on.
+	Path         string `json:"path"`
+	VerifyOnStop bool   `json:"verify_on_stop"`
 }
 
 // Advice answers a [Moment]. It names edits instead of returning content, so

@@ -1,0 +1,138 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"net/url"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/dustin/go-humanize"
+	"github.com/spf13/cobra"
+
+	"lookout/app/terminal"
+	"lookout/backend/engine"
+	"lookout/backend/run"
+	"lookout/backend/store"
+)
+
+// pageSize is the most that the API gives at once.
+const pageSize = 1000
+
+func (a *app) runsCommand() *cobra.Command {
+	var limit int
+	filters := map[string]*string{}
+	cmd := &cobra.Command{
+		Use: "runs", Short: "List recent runs, newest first", Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			if limit < 1 {
+				return exit{statusBadInput, fmt.Errorf("--limit must be at least 1, not %d", limit)}
+			}
+			query := url.Values{}
+			for name, value := range filters {
+				if *value != "" {
+					query.Set(name, *value)
+				}
+			}
+			filtered := len(query) > 0
+			runs, err := a.fetchRuns(cmd.Context(), query, limit)
+			if err != nil {
+				return err
+			}
+			a.warnIfBlind(cmd.Context())
+			return a.print(runs, func() {
+				switch {
+				case len(runs) > 0:
+					a.runTable(runs)
+				case filtered:
+					a.out.Line("No run matches.")
+				default:
+					a.out.Line("No runs yet. They appear as soon as Hermes works.")
+				}
+			})
+		},
+	}
+	flags := cmd.Flags()
+	flags.IntVar(&limit, "limit", 50, "list at most `N` runs")
+	filters["job"] = flags.String("job", "", "only the runs of the cron job with this `ID`, or a prefix of it")
+	filters["session"] = flags.String("session", "", "only the runs of the session with this `ID`")
+	filters["verdict"] = flags.String("verdict", "", "only these verdicts: running, ok, flagged, failed, incomplete")
+	filters["profile"] = flags.String("profile", "", "only the runs of this Hermes profile")
+	filters["q"] = flags.String("search", "", "only runs that hold all these `WORDS`")
+	return cmd
+}
+
+func (a *app) fetchRuns(ctx context.Context, query url.Values, limit int) ([]run.Run, error) {
+	runs := []run.Run{}
+	for len(runs) < limit {
+		query.Set("limit", strconv.Itoa(min(pageSize, limit-len(runs))))
+		var page store.Page
+		if err := a.get(ctx, "/api/runs?"+query.Encode(), &page); err != nil {
+			return nil, err
+		}
+		if runs = append(runs, page.Runs...); page.Next == "" {
+			break
+		}
+		query.Set("before", page.Next)
+	}
+	return runs, nil
+}
+
+// warnIfBlind keeps a quiet list from passing for an all-clear.
+func (a *app) warnIfBlind(ctx context.Context) {
+	var status engine.Status
+	if a.get(ctx, "/api/status", &status) != nil {
+		return
+	}
+	if status.SetAside != "" {
+		a.errs.Line("%s It was set aside as %s, and a new one was started.", terminal.Yellow.Of("The database was damaged."), status.SetAside)
+	}
+	if !status.Recording && !a.json {
+		a.errs.Line("%s %s", terminal.Yellow.Of("Not recording."), status.Problem)
+	}
+}
+
+// runTable prints a line for each run.
+func (a *app) runTable(runs []run.Run) {
+	var rows [][]any
+	for _, r := range runs {
+		var rules []string
+		for _, w := range r.Warnings() {
+			rules = append(rules, w.Rule)
+		}
+		rows = append(rows, []any{
+			run.ShortID(r.ID), verdictText(r.Verdict), clock(r.StartedAt), r.Source, r.ToolCalls, tokenText(r.Tokens.Total()),
+			durationText(r.Duration()), terminal.Yellow.Of(strings.Join(rules, ", ")), cmp.Or(r.JobName, r.Prompt),
+		})
+	}
+	a.out.Table([]string{"RUN", "VERDICT", "STARTED", "SOURCE", "TOOLS", "TOKENS", "TOOK", "FINDINGS", "TASK"}, rows)
+}
+
+func verdictText(v run.Verdict) terminal.Text {
+	styles := map[run.Verdict]terminal.Style{run.OK: terminal.Green, run.Flagged: terminal.Yellow, run.Failed: terminal.Red}
+	return styles[v].Of(v.Mark() + " " + string(v))
+}
+
+func clock(t time.Time) string { return t.Local().Format("Jan 02 15:04") }
+
+func tokenText(n int64) string {
+	if n == 0 {
+		return "-"
+	}
+	return strings.ReplaceAll(humanize.SIWithDigits(float64(n), 1, ""), " ", "")
+}
+
+func durationText(d time.Duration) string {
+	switch {
+	case d <= 0:
+		return "-"
+	case d < time.Second:
+		return fmt.Sprintf("%dms", d.Milliseconds())
+	case d < time.Minute:
+		return fmt.Sprintf("%.1fs", d.Seconds())
+	default:
+		return d.Round(time.Second).String()
+	}
+}

@@ -1,0 +1,56 @@
+package api
+
+import (
+	"context"
+
+	"lookout/backend/engine"
+	"lookout/backend/run"
+	"lookout/backend/store"
+)
+
+type runsQuery struct {
+	Text     string        `query:"q" doc:"Words that must all occur in the run's texts, findings, tools or ids."`
+	Verdicts []run.Verdict `query:"verdict" enum:"running,ok,flagged,failed,incomplete"`
+	Source   string        `query:"source"`
+	Profile  string        `query:"profile"`
+	Job      string        `query:"job"`
+	Session  string        `query:"session"`
+	Before   string        `query:"before" doc:"The next of the page before."`
+	Limit    int           `query:"limit" default:"50" minimum:"1" maximum:"1000"`
+}
+
+type byID struct {
+	ID string `path:"id" doc:"An id, or a prefix of it."`
+}
+
+// Purged says how many runs were deleted.
+type Purged struct {
+	Runs int `json:"runs"`
+}
+
+func (r *routes) runs() {
+	route(r, "GET /api/runs", "List runs, newest first", func(_ context.Context, q *runsQuery) (store.Page, error) {
+		return r.e.Runs(store.Query{
+			Text: q.Text, Verdicts: q.Verdicts, Source: q.Source, Profile: q.Profile, Job: q.Job, Session: q.Session,
+			After: q.Before, Limit: q.Limit,
+		})
+	})
+	route(r, "GET /api/runs/{id}", "Get a run, or a session's latest, with its steps", func(_ context.Context, in *byID) (run.Run, error) {
+		return r.e.Run(in.ID)
+	})
+	route(r, "DELETE /api/runs", "Delete every run and all that was learned", func(context.Context, *none) (Purged, error) {
+		n, err := r.e.Purge()
+		return Purged{n}, err
+	})
+	route(r, "PUT /api/findings/{id}/ack", "Acknowledge a finding and silence its rule for its job",
+		func(_ context.Context, in *byID) (engine.Acknowledgement, error) { return r.e.Ack(in.ID, true) })
+	route(r, "DELETE /api/findings/{id}/ack", "Undo an acknowledgement",
+		func(_ context.Context, in *byID) (engine.Acknowledgement, error) { return r.e.Ack(in.ID, false) })
+}
+
+func (r *routes) status() {
+	route(r, "GET /api/status", "Tell whether Hermes is being recorded", func(context.Context, *none) (engine.Status, error) {
+		return r.e.Status(), nil
+	})
+	r.mux.HandleFunc("GET /api/events", streamEvents(r.e.Feed.Subscribe))
+}

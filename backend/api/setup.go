@@ -1,0 +1,3 @@
+package api
+
+func (r *routes) setup() {}
