@@ -192,6 +192,7 @@ func (b *Book) Forget(now time.Time, unwanted func(Alert) bool) {
 			return false
 		}
 		b.close(now, e, Cleared)
+		e.Standing = false
 		e.Title, e.Detail, e.RunID = e.Kind.Headline(), "", ""
 		return e.Shown == ""
 	})

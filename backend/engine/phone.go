@@ -1,9 +1,56 @@
 package engine
 
+import (
+	"context"
+	"errors"
+
+	"lookout/backend/alert"
+	"lookout/backend/phone"
+)
+
 // Phone sends alerts to channels.
-type Phone struct{ e *Engine }
+type Phone struct {
+	e        *Engine
+	channels *phone.Phone
+}
 
 func (e *Engine) openPhone() error {
-	e.Phone = &Phone{e}
+	e.Phone = &Phone{e, phone.Open(e.Dir, e.Log)}
+	e.serve(e.Phone.channels.Run)
 	return nil
+}
+
+// Channels lists the channels without their secrets.
+func (p *Phone) Channels() ([]phone.Status, error) { return p.channels.Channels() }
+
+// Add saves a new channel.
+func (p *Phone) Add(c phone.Channel) (phone.Status, error) {
+	if p.e.Demo {
+		return phone.Status{}, invalid("the demo sends nothing; leave it to add a channel")
+	}
+	added, err := p.channels.Add(c)
+	return added, phoneError(err)
+}
+
+// Remove deletes a channel and its secrets.
+func (p *Phone) Remove(name string) error { return phoneError(p.channels.Remove(name)) }
+
+// Test sends a message now, and says why if it was not taken.
+func (p *Phone) Test(ctx context.Context, name string) error {
+	return phoneError(p.channels.Test(ctx, name))
+}
+
+func (p *Phone) post(n alert.Notice) { p.channels.Post(n) }
+
+func phoneError(err error) error {
+	switch _, refused := errors.AsType[*phone.Failure](err); {
+	case errors.Is(err, phone.ErrUnknown):
+		return notFound("%v", err)
+	case errors.Is(err, phone.ErrInvalid):
+		return invalid("%v", err)
+	case refused:
+		return invalid("the test was not delivered: %v", err)
+	default:
+		return err
+	}
 }

@@ -2,6 +2,7 @@ package hermes
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"os"
@@ -16,6 +17,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"github.com/shirou/gopsutil/v3/host"
 	"github.com/tidwall/gjson"
 
 	"lookout/backend/textfile"
@@ -244,3 +246,11 @@ func (p Profile) HasHomeChannel() bool {
 var homeChannel = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`(?m)^[^#\n]*(_HOME_(CHANNEL|ROOM|ADDRESS) *[=:] *["']?[^\s"']|home_channel:)`)
 })
+
+// GatewayDueBy returns when a gateway that starts with the machine has had its
+// time to do so.
+func GatewayDueBy(ctx context.Context) time.Time {
+	const startTakes = 3 * time.Minute
+	booted, _ := host.BootTimeWithContext(ctx) // unknown reads as long ago
+	return time.Unix(int64(booted), 0).Add(startTakes)
+}

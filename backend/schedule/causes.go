@@ -172,18 +172,19 @@ func Stall(reports []Report) (cause alert.Cause, found bool) {
 	return cause, true
 }
 
-// Covers reports whether this look could judge the alert, so that its absence
-// from the causes means that it is over.
-func (r Report) Covers(a alert.Alert) bool {
-	if r.Scheduler.Problem != "" {
+// Covers reports whether these looks could judge the alert, so that its absence
+// from their causes means that it is over.
+func Covers(reports []Report, a alert.Alert) bool {
+	if a.Kind != alert.SchedulerStalled && !slices.ContainsFunc(checks, func(c check) bool { return c.kind == a.Kind }) {
 		return false
 	}
-	return r.Scheduler.Pulse != Waking || (a.Kind != alert.SchedulerStalled && a.Kind != alert.MissedRun)
-}
-
-// Raises reports whether alerts of the kind come from this package.
-func Raises(kind alert.Kind) bool {
-	return kind == alert.SchedulerStalled || slices.ContainsFunc(checks, func(c check) bool { return c.kind == kind })
+	return !slices.ContainsFunc(reports, func(r Report) bool {
+		s := r.Scheduler
+		if a.Kind == alert.SchedulerStalled {
+			return s.Problem != "" || s.Pulse == Waking
+		}
+		return s.Profile == a.Profile && (s.Problem != "" || (s.Pulse == Waking && a.Kind == alert.MissedRun))
+	})
 }
 
 func sentence(text string) string {

@@ -105,17 +105,25 @@ func (r Report) Unreadable(profile, problem string, now time.Time) Report {
 	return r
 }
 
-// Retired describes a job that is known only by one of its runs.
-func Retired(r *run.Run) Job {
-	return Job{ID: r.JobID, Name: cmp.Or(r.JobName, r.JobID), Profile: r.Profile, Retired: true}
+// LooksLike reports whether a screen that shows the other report is still right,
+// apart from the attempts, whose changes set Changed.
+func (r Report) LooksLike(other Report) bool {
+	return r.Scheduler.Pulse == other.Scheduler.Pulse && r.Scheduler.Problem == other.Scheduler.Problem &&
+		slices.EqualFunc(r.Jobs, other.Jobs, func(a, b Job) bool {
+			return a.Name == b.Name && a.State == b.State && a.NextRunAt.Equal(b.NextRunAt) && a.running.Equal(b.running)
+		})
 }
 
 var verdictStates = map[run.Verdict]State{
 	run.Running: Running, run.OK: OK, run.Flagged: Flagged, run.Failed: Failed, run.Incomplete: Incomplete,
 }
 
-// With completes the job from its recorded runs.
+// With completes the job from its recorded runs, newest first. They also name
+// a job that Hermes's files no longer hold.
 func (j Job) With(runs []run.Run) Job {
+	if runs = runs[:min(len(runs), Kept)]; len(runs) > 0 {
+		j.Name, j.Profile = cmp.Or(j.Name, runs[0].JobName, j.ID), cmp.Or(j.Profile, runs[0].Profile)
+	}
 	j.Attempts = []Attempt{}
 	marks := slices.Clone(j.marks)
 	for i := range runs {

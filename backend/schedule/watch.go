@@ -235,6 +235,3 @@ func (s *Scene) lastFired(overdue int) (at time.Time) {
 	}
 	return at
 }
-
-// Forget drops what was learned from runs. What Hermes still holds is read again.
-func (w *Watch) Forget() { w.Tracks = nil }

@@ -1,0 +1,113 @@
+package engine
+
+import (
+	"slices"
+	"sync"
+	"time"
+
+	"lookout/backend/alert"
+	"lookout/backend/hermes"
+	"lookout/backend/recorder"
+	"lookout/backend/run"
+	"lookout/backend/schedule"
+	"lookout/backend/store"
+)
+
+// spendPage bounds the runs held in memory while they are added up.
+const spendPage = 500
+
+// Spending is what the jobs used, and how today stands against the limits.
+type Spending struct {
+	Days   []string         `json:"days" doc:"Every date of the period, oldest first."`
+	Rows   []schedule.Spend `json:"rows"`
+	Limits []TokenLimit     `json:"limits" doc:"One for each profile that has a daily limit."`
+}
+
+// TokenLimit is a profile's daily limit, which counts its conversations as well as its jobs.
+type TokenLimit struct {
+	Profile string `json:"profile"`
+	Limit   int    `json:"limit"`
+	Used    int64  `json:"used"`
+}
+
+type spendMeter struct {
+	// caughtUp adds the runs from before this core, once a limit makes them matter.
+	caughtUp sync.Once
+
+	mu sync.Mutex
+	schedule.Meter
+}
+
+// Spending adds up the jobs' tokens over the last days, today included.
+func (j *Jobs) Spending(days int) (Spending, error) {
+	j.e.flush()
+	first := midnight().AddDate(0, 0, 1-days)
+	sums := schedule.Spending{}
+	err := j.eachRun(store.Query{Source: run.SourceCron, Since: first}, func(r *run.Run) { sums.Add(r, time.Local) })
+	spending := Spending{Rows: sums.Rows(), Limits: j.limits()}
+	for day := range days {
+		spending.Days = append(spending.Days, first.AddDate(0, 0, day).Format(time.DateOnly))
+	}
+	return spending, err
+}
+
+func midnight() time.Time {
+	year, month, day := time.Now().Date()
+	return time.Date(year, month, day, 0, 0, 0, 0, time.Local)
+}
+
+func (j *Jobs) eachRun(q store.Query, see func(*run.Run)) error {
+	for q.Limit = spendPage; ; {
+		page, err := j.e.store.Runs(q)
+		for i := range page.Runs {
+			see(&page.Runs[i])
+		}
+		if q.After = page.Next; err != nil || q.After == "" {
+			return err
+		}
+	}
+}
+
+func (j *Jobs) limit(profile string) int { return j.e.Settings.For(profile).Alerts.DailyTokenLimit }
+
+func (j *Jobs) limits() []TokenLimit {
+	limits := []TokenLimit{}
+	for _, p := range hermes.Profiles(j.e.Root) {
+		if limit := j.limit(p.Name); limit > 0 {
+			j.spend.caughtUp.Do(j.catchUp)
+			j.spend.mu.Lock()
+			limits = append(limits, TokenLimit{p.Name, limit, j.spend.Used(time.Now(), p.Name)})
+			j.spend.mu.Unlock()
+		}
+	}
+	return limits
+}
+
+func (j *Jobs) catchUp() {
+	j.e.warn(j.eachRun(store.Query{Since: midnight()}, j.meter), "add up today's tokens")
+}
+
+func (j *Jobs) meter(r *run.Run) {
+	if alert.Witnessed(r) {
+		j.spend.mu.Lock()
+		defer j.spend.mu.Unlock()
+		j.spend.Count(time.Now(), r)
+	}
+}
+
+// count follows each model call, so that a limit is noticed while the run goes on.
+func (j *Jobs) count(u recorder.Update) {
+	if u.Closed || (u.Step != nil && u.Step.Kind == run.ModelStep) {
+		j.meter(&u.Run)
+	}
+}
+
+func (j *Jobs) overspend() finder {
+	found := finder{covers: func(a alert.Alert) bool { return a.Kind == alert.TokenLimit }}
+	if slices.ContainsFunc(j.limits(), func(l TokenLimit) bool { return l.Used > int64(l.Limit) }) {
+		j.spend.mu.Lock()
+		defer j.spend.mu.Unlock()
+		found.causes = j.spend.Causes(time.Now(), j.limit)
+	}
+	return found
+}
