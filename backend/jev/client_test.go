@@ -328,7 +328,7 @@ func TestSmokeChecks(t *testing.T) {
 	startProvider(t)
 	r := Evaluate(t.Context(), direct, testKey, []byte(SmokeRequest))
 	r.Answers["severity"] = Answer{Type: Score, Score: new(1.0)}
-	if diff := cmp.Diff(map[string]bool{"is_urgent": true, "department": true, "severity": false}, SmokeChecks(r)); diff != "" {
+	if diff := cmp.Diff(map[string]bool{"urgent": true, "department": true, "severity": false}, SmokeChecks(r)); diff != "" {
 		t.Error(diff)
 	}
 }

@@ -3,10 +3,10 @@
 package jev
 
 import (
+	"cmp"
 	"errors"
 	"regexp"
 	"strings"
-	"sync"
 
 	"lookout/backend/settings"
 )
@@ -47,34 +47,28 @@ func BackendOf(s settings.Jev) (Backend, bool) {
 }
 
 const (
-	maxKeyLen     = 8192
-	maxGatewayLen = 64
-	maxTimeout    = 120 // seconds
+	maxKeyLen  = 8192
+	maxTimeout = 120 // seconds
 )
 
-func pattern(expr string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(expr) })
+// Form is what an id must look like. The window checks it as the user types.
+type Form struct {
+	Pattern string `json:"pattern" doc:"A regular expression that Go and JavaScript read alike."`
+	MaxLen  int    `json:"max_len"`
+	Rule    string `json:"rule" doc:"The same in words."`
 }
 
+// The forms of the ids in the settings.
 var (
-	accountForm = pattern(`^[0-9a-fA-F]{32}$`)
-	gatewayForm = pattern(`^[a-z0-9_]+(-[a-z0-9_]+)*$`)
-	modelForm   = pattern(`^[A-Za-z0-9._/@-]{1,128}$`)
+	AccountID = Form{`^[0-9a-fA-F]{32}$`, 32, "a Cloudflare account id is 32 hexadecimal digits"}
+	GatewayID = Form{`^([a-z0-9_]+(-[a-z0-9_]+)*)?$`, 64, "a gateway id is up to 64 of a-z, 0-9 and _, with single hyphens between them"}
+	modelID   = Form{`^[A-Za-z0-9._/@-]+$`, 128, "a model name is up to 128 letters, digits and . _ / @ -"}
 )
 
-// CheckAccountID says what is wrong with a Cloudflare account id. Like the
-// other checks it never quotes the value, which may be a key in the wrong field.
-func CheckAccountID(id string) error {
-	if !accountForm().MatchString(id) {
-		return errors.New("a Cloudflare account id is 32 hexadecimal digits")
-	}
-	return nil
-}
-
-// CheckGatewayID says what is wrong with an AI Gateway id. Empty is allowed.
-func CheckGatewayID(id string) error {
-	if id != "" && (len(id) > maxGatewayLen || !gatewayForm().MatchString(id)) {
-		return errors.New("a gateway id is up to 64 of a-z, 0-9 and _, with single hyphens between them")
+// Check never quotes the id, which may be a key in the wrong field.
+func (f Form) Check(id string) error {
+	if len(id) > f.MaxLen || !regexp.MustCompile(f.Pattern).MatchString(id) {
+		return errors.New(f.Rule)
 	}
 	return nil
 }
@@ -102,17 +96,12 @@ func checkConnection(s settings.Jev) error {
 	switch t := s.ReviewThreshold; {
 	case !ok:
 		return errors.New("the backend is typesafe or cloudflare")
-	case !modelForm().MatchString(backend.Model):
-		return errors.New("a model name is up to 128 letters, digits and . _ / @ -")
 	case !(s.Timeout >= 1 && s.Timeout <= maxTimeout):
 		return errors.New("jev.timeout is from 1 to 120 seconds")
 	case t != 0 && !(t > 0.5 && t < 1):
 		return errors.New("jev.review_threshold is above 0.5 and below 1, or 0 for no review")
-	case backend.ID != Cloudflare:
-		return nil
+	case backend.ID == Cloudflare:
+		return cmp.Or(modelID.Check(backend.Model), AccountID.Check(s.AccountID), GatewayID.Check(s.GatewayID))
 	}
-	if err := CheckAccountID(s.AccountID); err != nil {
-		return err
-	}
-	return CheckGatewayID(s.GatewayID)
+	return modelID.Check(backend.Model)
 }

@@ -112,14 +112,14 @@ const SmokeRequest = `{
   }
 }`
 
-// SmokeChecks says, by question, whether the answers to [SmokeRequest] are the
+// SmokeChecks says whether the answers to [SmokeRequest] are the
 // obvious ones. It is nil for a failed request.
 func SmokeChecks(r Result) map[string]bool {
 	if !r.OK {
 		return nil
 	}
 	return map[string]bool{
-		"is_urgent":  *r.Answers["is_urgent"].Noul > 0.5,
+		"urgent":     *r.Answers["is_urgent"].Noul > 0.5,
 		"department": r.Answers["department"].Choice == "technical",
 		"severity":   *r.Answers["severity"].Score > 1,
 	}

@@ -85,7 +85,7 @@ func readResult(reply gjson.Result, asked []question) (Result, error) {
 	if len(answers) != len(asked) {
 		return Result{}, fmt.Errorf("it holds %d answers for %d questions", len(answers), len(asked))
 	}
-	if !modelForm().MatchString(result.Model) {
+	if modelID.Check(result.Model) != nil {
 		return Result{}, errors.New("it names no model")
 	}
 	if usage := reply.Get("usage"); !absent(usage) && json.Unmarshal([]byte(usage.Raw), &result.Usage) != nil {

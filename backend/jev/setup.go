@@ -75,6 +75,7 @@ type Status struct {
 	Configured        bool    `json:"configured" doc:"Settings and key are in place. Whether the key works is not checked."`
 	OnlineVerified    bool    `json:"online_verified" doc:"Always false: a status makes no request."`
 	Problem           string  `json:"problem,omitempty" doc:"Why Jev cannot be asked."`
+	SkillInstalled    bool    `json:"skill_installed" doc:"The profile has an ordinary skill named jev."`
 	NextStep          string  `json:"next_step"`
 	Standing
 }
@@ -87,7 +88,7 @@ func (a Account) Status() Status {
 	status := Status{
 		Profile:         a.Profile.Name,
 		Connection:      Connection{Backend: s.Backend, Model: backend.Model, AccountID: s.AccountID, GatewayID: s.GatewayID},
-		ReviewThreshold: s.ReviewThreshold, CredentialPresent: key != "", Standing: advisory,
+		ReviewThreshold: s.ReviewThreshold, CredentialPresent: key != "", SkillInstalled: a.hasSkill(), Standing: advisory,
 	}
 	if failure := ready(s, key); failure != nil {
 		status.Problem, status.NextStep = failure.Message, failure.Hint

@@ -117,3 +117,22 @@ func TestWhichKeyIsUsed(t *testing.T) {
 		}
 	}
 }
+
+func TestTheSkillIsInstalledOnceAndItsExamplesAreValid(t *testing.T) {
+	account, _ := twoAccounts(t)
+	plugin := os.DirFS("../../desktop-plugin")
+	if err := account.InstallSkill(plugin); err != nil || !account.Status().SkillInstalled {
+		t.Fatalf("not installed: %v", err)
+	}
+	examples := strings.Split(read(account.skillPath()), "```json")[1:]
+	for _, example := range examples {
+		args, _, _ := strings.Cut(example, "```")
+		if _, err := parseRequest([]byte(args)); err != nil {
+			t.Errorf("%s: %v", args, err)
+		}
+	}
+	write(t, account.skillPath(), "edited")
+	if err := account.InstallSkill(plugin); err != nil || read(account.skillPath()) != "edited" || len(examples) == 0 {
+		t.Errorf("after %d examples and %v, the skill reads %q", len(examples), err, read(account.skillPath()))
+	}
+}
