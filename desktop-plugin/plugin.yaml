@@ -1,0 +1,27 @@
+name: lookout
+version: "0.1.0"
+description: Shows what the agent does, catches runs that finish green but went wrong, and mends fumbled tool calls. Needs the lookout program, which it starts in the background and talks to over a local socket.
+author: The Lookout authors
+license: MIT
+kind: standalone
+provides_middleware:
+  - tool_request
+provides_hooks:
+  - pre_llm_call
+  - pre_api_request
+  - post_api_request
+  - api_request_error
+  - pre_tool_call
+  - post_tool_call
+  - transform_tool_result
+  - transform_llm_output
+  - on_session_end
+  - subagent_start
+  - subagent_stop
+  - pre_approval_request
+  - post_approval_response
+provides_tools:
+  - rariflat_route
+  - rariflat_status
+  - rariflat_guard
+  - jev_evaluate

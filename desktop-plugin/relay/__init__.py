@@ -1,0 +1,20 @@
+"""Forwards Hermes's events to Lookout's core and applies its answers.
+
+Nothing here may raise into Hermes, wait without a deadline, or connect while registering.
+"""
+
+from typing import Any
+
+from . import commands, guard, jev, rariflat, recording, review, steering
+from .link import Link
+from .safety import contained
+
+
+def register(ctx: Any) -> None:
+    link = Link()
+    turns = recording.Turns()
+    # Hermes calls a hook's callbacks in this order: a step is told before it is steered or reviewed.
+    for part in (recording, steering, review):
+        contained(part.register)(ctx=ctx, link=link, turns=turns)
+    for feature in (commands, guard, rariflat, jev):
+        contained(feature.register)(ctx=ctx, link=link)

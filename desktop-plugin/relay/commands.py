@@ -1,0 +1,52 @@
+"""/lookout and `hermes lookout`, also under Flightlog's name."""
+
+import argparse
+import sys
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from . import host
+from .core import MISSING
+from .link import Link
+
+
+def add_slash_command(ctx: Any, link: Link, name: str, description: str, args_hint: str = "") -> None:
+    """Registers a slash command that the core answers."""
+
+    def handle(raw_args: str = "", **_: Any) -> str:
+        return link.command(name, raw_args)
+
+    ctx.register_command(name, handle, description=description, args_hint=args_hint)
+
+
+def add_cli_command(
+    ctx: Any, link: Link, name: str, description: str, prefix: Sequence[str] = (), bare: Callable[[], str] | None = None
+) -> None:
+    """Has `hermes NAME ARGS` run `lookout PREFIX ARGS` for the current profile, or print bare() without ARGS."""
+
+    def set_up(parser: argparse.ArgumentParser) -> None:
+        parser.add_argument("words", nargs=argparse.REMAINDER, help="a subcommand; `help` lists them")
+
+    def handle(args: argparse.Namespace, **_: Any) -> None:
+        import subprocess  # slow to import, and seldom needed
+
+        if not (binary := link.core.binary()):
+            sys.exit(MISSING)
+        if bare and not args.words:
+            print(bare())
+            return
+        try:
+            status = subprocess.run([binary, *prefix, *args.words], env=link.core.environment(host.home())).returncode
+        except KeyboardInterrupt:
+            status = 130
+        sys.exit(status)
+
+    ctx.register_cli_command(name, description, set_up, handle)
+
+
+def register(ctx: Any, link: Link) -> None:
+    for name in ("lookout",) if host.is_enabled("flightlog") else ("lookout", "flightlog"):
+        add_slash_command(ctx, link, name, "The last runs and their verdicts", "[why RUN]")
+        add_cli_command(
+            ctx, link, name, "Runs, verdicts and jobs from Lookout", bare=lambda: link.command("lookout", "")
+        )

@@ -1,0 +1,121 @@
+"""The plugin's one way to the core: tell it, ask it, or hand it a tool call or a command."""
+
+import contextlib
+import json
+import math
+import os
+import time
+from collections import deque
+from typing import Any
+
+from . import host
+from .connection import Absent, Connection
+from .core import MISSING, Core
+from .payload import Message
+from .stream import Stream
+
+ASK_TIMEOUT = 0.1
+COMMAND_TIMEOUT = 15.0
+# After a missed deadline nothing is asked for this long, so a frozen core costs almost nothing.
+PAUSE = 5.0
+MAX_IDLE = 16
+
+
+def _patience() -> float:
+    """Returns the factor by which LOOKOUT_PATIENCE stretches the short deadlines on a slow machine."""
+    with contextlib.suppress(ValueError):
+        if math.isfinite(factor := float(os.environ.get("LOOKOUT_PATIENCE", "1"))):
+            return min(max(factor, 1.0), 50.0)
+    return 1.0
+
+
+class Link:
+    """Thread-safe. Each asking thread has a connection to itself, so parallel calls never queue."""
+
+    def __init__(self) -> None:
+        self.core = Core()
+        self._patience = _patience()
+        self._reset()
+        if hasattr(os, "register_at_fork"):
+            os.register_at_fork(after_in_child=self._reset)
+
+    def _reset(self) -> None:
+        self._sender = os.urandom(8).hex()
+        self._stream = Stream(self.core, self._sender)
+        self._idle: deque[Connection] = deque()
+        self._paused_until = 0.0
+
+    def tell(self, kind: str, **fields: Any) -> None:
+        """Queues an event. Its values must not be changed afterwards."""
+        fields["kind"], fields["at"] = kind, time.time()
+        self._stream.tell(host.home(), fields)
+
+    def ask_in_order(self, op: str, timeout: float, **fields: Any) -> Message:
+        """Asks once the core has all earlier events. The reply is empty if it does not come in time."""
+        return self._stream.ask({"op": op, "home": host.home(), **fields}, timeout * self._patience) or {}
+
+    def ask(self, op: str, moment: Message, schema: object = None, timeout: float = ASK_TIMEOUT) -> Message:
+        """Asks about a moment on the agent's thread. The reply is empty if it does not come in time."""
+        if (now := time.monotonic()) < self._paused_until:
+            return {}
+        request = {"op": op, "home": host.home(), "moment": moment}
+        deadline = now + min(timeout * self._patience, max(timeout, PAUSE))
+        try:
+            with contextlib.suppress(IndexError, ConnectionError):  # none idle, or its core has gone
+                return self._exchange(self._idle.pop(), request, schema, deadline)
+            return self._exchange(self._connect(deadline), request, schema, deadline)
+        except Absent:
+            return {}  # finding that out was quick, and the core may be starting
+        except OSError:
+            self._paused_until = time.monotonic() + PAUSE
+            return {}
+
+    def _connect(self, deadline: float) -> Connection:
+        return Connection(self.core.endpoint(), self._sender, deadline)
+
+    def _exchange(self, connection: Connection, request: Message, schema: object, deadline: float) -> Message:
+        if schema is not None:
+            key = (request["home"], request["moment"].get("tool"))
+            if connection.schemas.get(key) is not schema:
+                request, connection.schemas[key] = {**request, "schema": schema}, schema
+        try:
+            connection.post(request, deadline)
+            reply = connection.reply(deadline)
+        except BaseException:
+            connection.close()
+            raise
+        self._idle.append(connection)
+        if len(self._idle) > MAX_IDLE:
+            self._idle.popleft().close()
+        return reply
+
+    def tool(
+        self,
+        name: str,
+        args: object,
+        timeout: float = COMMAND_TIMEOUT,
+        session: str = "",
+        secrets: Message | None = None,
+    ) -> str:
+        """Has the core run one of Lookout's tools, at most once. Returns JSON for the model, and never raises."""
+        reply = self._request("tool", {"name": name, "args": args, "session": session, "secrets": secrets}, timeout)
+        return json.dumps(reply.get("result") or {"error": reply.get("error")}, ensure_ascii=False)
+
+    def command(self, name: str, text: str) -> str:
+        """Has the core answer a slash command. Never raises."""
+        reply = self._request("command", {"name": name, "text": text or ""}, COMMAND_TIMEOUT)
+        return str(reply.get("error") or reply.get("result") or "")
+
+    def _request(self, op: str, body: Message, timeout: float) -> Message:
+        # Going through the stream first starts the core if need be, and brings it up to date.
+        if not self.ask_in_order("sync", 3.0):
+            return {"error": "Lookout's core does not answer. Run `lookout doctor`." if self.core.binary() else MISSING}
+        deadline = time.monotonic() + timeout
+        try:
+            with contextlib.closing(self._connect(deadline)) as connection:
+                connection.post({"op": op, "home": host.home(), op: body}, deadline)
+                return connection.reply(deadline)
+        except OSError:
+            return {"error": "Lookout's core did not answer in time. Run `lookout doctor`."}
+        except (ValueError, TypeError, RecursionError):
+            return {"error": "The arguments are not plain JSON."}

@@ -1,0 +1,151 @@
+"""Turns Hermes's hooks into events."""
+
+from collections.abc import Callable
+from typing import Any
+
+from . import host
+from .link import Link
+from .payload import Message, text_of
+from .safety import Recent, contained
+
+# One-shot runs leave without atexit, so each turn's end waits for the core to have its events.
+FLUSH_TIMEOUT = 1.0
+
+
+class Turns:
+    """Knows which turn a hook belongs to, and which turns are none of Lookout's business."""
+
+    def __init__(self) -> None:
+        self._by_session: Recent[str] = Recent()
+        self._ignored: Recent[bool] = Recent()
+
+    def of(self, kw: Message) -> str:
+        """Before 0.21 the answer's hook has no turn id, so it is carried over from earlier hooks."""
+        return kw.get("turn_id") or self._by_session.get(kw.get("session_id")) or ""
+
+    def remember(self, kw: Message) -> None:
+        if kw.get("session_id") and kw.get("turn_id"):
+            self._by_session.put(kw["session_id"], kw["turn_id"])
+
+    def hook(self, callback: Callable[[Message], Any]) -> Callable[..., Any]:
+        """Makes a safe hook of a callback, which never sees a background review."""
+
+        def call(**kw: Any) -> Any:
+            turn = kw.get("turn_id")
+            if turn and self._ignored.get(turn):
+                return None
+            if host.in_background_review():
+                self._ignored.put(turn, True)  # its tools may run on threads that do not know
+                return None
+            return callback(kw)
+
+        call.__name__ = call.__qualname__ = f"lookout_{callback.__name__}"
+        return contained(call)
+
+
+def call_key(kw: Message) -> tuple[object, ...]:
+    """Identifies a tool call. Providers reuse call ids from one request to the next."""
+    return kw.get("turn_id"), kw.get("api_request_id"), kw.get("tool_call_id")
+
+
+class _Recorder:
+    def __init__(self, ctx: Any, link: Link, turns: Turns) -> None:
+        self._ctx, self._link, self._turns = ctx, link, turns
+        self._started: Recent[bool] = Recent()
+
+    def _tell(self, kind: str, kw: Message, **fields: Any) -> None:
+        self._link.tell(
+            kind,
+            session=kw.get("session_id"),
+            turn=self._turns.of(kw),
+            task=kw.get("task_id"),
+            request=kw.get("api_request_id"),
+            call=kw.get("tool_call_id"),
+            source=kw.get("platform"),
+            **fields,
+        )
+
+    def pre_llm_call(self, kw: Message) -> None:
+        self._turns.remember(kw)
+        job = contained(self._cron_job)() or {}
+        self._tell("turn_start", kw, model=kw.get("model"), text=text_of(kw.get("user_message")), **job)
+
+    def _cron_job(self) -> Message:
+        """Newer versions name the job themselves. For older ones the core reads it from the ids."""
+        execution = self._ctx.current_cron_execution() if hasattr(self._ctx, "current_cron_execution") else None
+        fields = execution if isinstance(execution, dict) else {n: getattr(execution, n, None) for n in _JOB_FIELDS}
+        return {ours: fields.get(theirs) for theirs, ours in _JOB_FIELDS.items()}
+
+    def pre_api_request(self, kw: Message) -> None:
+        self._turns.remember(kw)  # compaction can change the session id within a turn
+        self._tell("model_start", kw, model=kw.get("model"), messages=kw.get("message_count"))
+
+    def post_api_request(self, kw: Message) -> None:
+        usage = kw.get("usage") or {}
+        read, written = usage.get("cache_read_tokens") or 0, usage.get("cache_write_tokens") or 0
+        prompt = usage.get("prompt_tokens")
+        fresh = max(0, prompt - read - written) if prompt else usage.get("input_tokens")
+        tokens = {"input": fresh, "output": usage.get("output_tokens"), "cache_read": read, "cache_write": written}
+        self._tell("model_end", kw, model=kw.get("model"), usage=tokens)
+
+    def api_request_error(self, kw: Message) -> None:
+        error = kw.get("error")
+        message = text_of(error.get("message") if isinstance(error, dict) else error) or kw.get("reason") or "error"
+        last_try = (kw.get("retry_count") or 0) + 1 >= (kw.get("max_retries") or 0)
+        self._tell(
+            "model_end", kw, model=kw.get("model"), error=message, final=last_try or kw.get("retryable") is False
+        )
+
+    def pre_tool_call(self, kw: Message) -> None:
+        self._tell("tool_start", kw, name=kw.get("tool_name"), args=_snapshot(kw))
+        if kw.get("tool_call_id"):
+            self._started.put(call_key(kw), True)
+
+    def post_tool_call(self, kw: Message) -> None:
+        args = None if self._started.pop(call_key(kw)) else _snapshot(kw)
+        result = contained(text_of)(value=kw.get("result"))
+        name, status = kw.get("tool_name"), kw.get("status")
+        self._tell("tool_end", kw, name=name, args=args, result=result, unread=result is None, status=status)
+
+    def transform_llm_output(self, kw: Message) -> None:
+        self._tell("answer", kw, text=text_of(kw.get("response_text")))
+
+    def on_session_end(self, kw: Message) -> None:
+        status = next((name for name in ("interrupted", "failed", "completed") if kw.get(name)), "")
+        self._tell("turn_end", kw, status=status)
+        if kw.get("platform") != "subagent":
+            self._link.ask_in_order("sync", FLUSH_TIMEOUT)
+
+    def subagent_start(self, kw: Message) -> None:
+        self._tell("helper_start", _parent(kw), child=kw.get("child_session_id"), text=text_of(kw.get("child_goal")))
+
+    def subagent_stop(self, kw: Message) -> None:
+        child, summary = kw.get("child_session_id"), text_of(kw.get("child_summary"))
+        self._tell("helper_end", _parent(kw), child=child, text=summary, status=kw.get("child_status"))
+
+    def pre_approval_request(self, kw: Message) -> None:
+        self._tell("approval_start", kw, name=kw.get("description"), text=text_of(kw.get("command")))
+
+    def post_approval_response(self, kw: Message) -> None:
+        command = text_of(kw.get("command"))
+        self._tell("approval_end", kw, name=kw.get("description"), text=command, status=kw.get("choice"))
+
+
+_JOB_FIELDS = {"job_id": "job", "job_name": "job_name"}
+
+
+def _snapshot(kw: Message) -> Message:
+    """Copies a call's arguments, which Hermes goes on to coerce in place."""
+    args = kw.get("args")
+    return dict(args) if isinstance(args, dict) else {}
+
+
+def _parent(kw: Message) -> Message:
+    return {"session_id": kw.get("parent_session_id"), "turn_id": kw.get("parent_turn_id")}
+
+
+def register(ctx: Any, link: Link, turns: Turns) -> None:
+    recorder = _Recorder(ctx, link, turns)
+    for hook in vars(_Recorder):
+        if not hook.startswith("_"):  # each public method is named after its hook
+            ctx.register_hook(hook, turns.hook(getattr(recorder, hook)))
