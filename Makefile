@@ -1,0 +1,97 @@
+BIN    := $(CURDIR)/build/bin
+TOOLS  := $(CURDIR)/build/tools
+PREFIX ?= $(HOME)/.local
+
+GOLANGCI_VERSION := 2.12.2
+WINDOW_TAGS      := desktop,production,webkit2_41
+GO_SOURCES       := $(shell find main.go app backend -name '*.go' ! -name '*_test.go')
+PAGE_SOURCES     := $(shell find frontend/src -type f ! -name '*.gen.*') frontend/index.html
+
+export GOFLAGS      += -trimpath
+export HERMES_BIN   ?= $(TOOLS)/hermes/bin/hermes
+export TEST_TOOLS_BIN ?= $(TOOLS)/python/bin
+
+.PHONY: run build headless install test test-go test-python test-page test-programs lint bench dist api page clean
+.DELETE_ON_ERROR:
+
+## run: build with Wails and open the window
+run: build
+	$(BIN)/lookout
+
+## build: the program with its window, as build/bin/lookout
+build: page
+	@build/needs.sh window
+	go tool wails build -s -m -skipbindings -nosyncgomod -trimpath -tags webkit2_41
+
+## headless: the static program for servers, as build/bin/headless/lookout
+headless: page
+	CGO_ENABLED=0 go build -ldflags '-s -w' -o $(BIN)/headless/lookout .
+
+## install: copy the program to PREFIX/bin, by default ~/.local/bin
+install: build
+	mkdir -p $(DESTDIR)$(PREFIX)/bin
+	install -m 755 $(BIN)/lookout $(DESTDIR)$(PREFIX)/bin/lookout
+
+## test: every test
+test: test-go test-python test-page
+
+test-go test-python test-page: export LOOKOUT_BIN := $(BIN)/test/lookout
+test-go test-python test-page: export LOOKOUT_WINDOW_BIN := $(BIN)/test/window/lookout
+test-go test-python test-page: export LAB_BIN := $(BIN)/test/labd
+
+test-go: test-programs
+	go test -tags e2e -timeout 20m . ./app/... ./backend/...
+
+test-python: test-programs
+	cd desktop-plugin/tests && $(TEST_TOOLS_BIN)/pytest -q
+
+test-page: test-programs
+	cd frontend && npm test && npm run e2e
+
+# The e2e tag adds the seams through which tests reach loopback stand-ins for Jev and RTK's releases.
+test-programs: $(TOOLS)/packages $(HERMES_BIN) $(TEST_TOOLS_BIN)/pytest page
+	go build -tags e2e -o $(BIN)/test/ . ./app/lab/labd
+	go build -tags e2e,$(WINDOW_TAGS) -o $(BIN)/test/window/lookout .
+
+## lint: the linters on all code, and the type checkers on the source
+lint: $(TOOLS)/packages $(TOOLS)/golangci/bin/golangci-lint $(TEST_TOOLS_BIN)/pytest page
+	$(TOOLS)/golangci/bin/golangci-lint run --build-tags $(WINDOW_TAGS) . ./app/... ./backend/... ./build/openapi ./desktop-plugin ./frontend
+	$(TEST_TOOLS_BIN)/ruff check .
+	$(TEST_TOOLS_BIN)/ruff format --check .
+	cd desktop-plugin/relay && $(TEST_TOOLS_BIN)/mypy --strict --ignore-missing-imports --explicit-package-bases .
+	cd frontend && npm run lint && npm run typecheck
+
+api: frontend/src/api/schema.gen.ts
+page: frontend/dist/index.html
+
+frontend/src/api/schema.gen.ts: $(GO_SOURCES) frontend/node_modules/.package-lock.json
+	go run ./build/openapi > frontend/src/api/openapi.gen.json
+	cd frontend && npm run --silent generate
+
+frontend/dist/index.html: $(PAGE_SOURCES) frontend/src/api/schema.gen.ts
+	cd frontend && npm run --silent build
+
+frontend/node_modules/.package-lock.json: frontend/package-lock.json
+	cd frontend && npm ci
+
+$(TOOLS)/packages: build/needs.sh
+	build/needs.sh test
+	mkdir -p $(TOOLS) && touch $@
+
+$(TOOLS)/hermes/bin/hermes: build/requirements-hermes.txt | $(TOOLS)/packages
+	python3 -m venv $(TOOLS)/hermes
+	$(TOOLS)/hermes/bin/pip install -q -r $<
+	touch $@
+
+$(TOOLS)/python/bin/pytest: build/requirements.txt build/requirements-jev.txt | $(TOOLS)/packages
+	python3 -m venv $(TOOLS)/python
+	$(TOOLS)/python/bin/pip install -q $(addprefix -r ,$^)
+	touch $@
+
+# conda-forge's build saves minutes of compiling, where micromamba is at hand.
+$(TOOLS)/golangci/bin/golangci-lint:
+	micromamba create -qy -p $(TOOLS)/golangci -c conda-forge golangci-lint=$(GOLANGCI_VERSION) 2>/dev/null || \
+	GOBIN=$(@D) go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v$(GOLANGCI_VERSION)
+
+clean:
+	rm -rf $(BIN) $(TOOLS) frontend/node_modules frontend/dist/* frontend/src/api/*.gen.*
