@@ -1,5 +1,118 @@
 package cli
 
-import "github.com/spf13/cobra"
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"os"
+	"strings"
 
-func (a *app) checkCommands() []*cobra.Command { return nil }
+	"github.com/dustin/go-humanize/english"
+	"github.com/spf13/cobra"
+
+	"lookout/app/terminal"
+	"lookout/backend/history"
+	"lookout/backend/run"
+	"lookout/backend/settings"
+)
+
+const statusFlagged = 1
+
+func (a *app) checkCommands() []*cobra.Command {
+	var steps bool
+	cmd := &cobra.Command{
+		Use: "check FILE", Short: "Judge an export without storing anything", Args: cobra.ExactArgs(1),
+		Long: `Judge the output of "hermes sessions export", or a copy of a state.db. FILE may
+be - for standard input. Nothing is stored and no core is needed; a cron job's
+baseline comes from its earlier runs in the file.
+
+The exit status is 0 if no run is flagged, 1 if one is, and 2 if some or all of
+the file could not be read.`,
+		RunE: func(cmd *cobra.Command, args []string) error { return a.check(cmd.Context(), args[0], steps) },
+	}
+	cmd.Flags().BoolVar(&steps, "steps", false, "with --json, include each run's steps")
+	return []*cobra.Command{cmd}
+}
+
+func openArchive(ctx context.Context, name string) (*history.Archive, error) {
+	if name == "-" {
+		return history.OpenStream(ctx, "standard input", os.Stdin)
+	}
+	return history.Open(ctx, name)
+}
+
+// check prints each run as it is judged, so that none need be kept.
+func (a *app) check(ctx context.Context, name string, steps bool) error {
+	archive, err := openArchive(ctx, name)
+	if err != nil {
+		return cmp.Or(ctx.Err(), error(exit{statusBadInput, err}))
+	}
+	defer archive.Close()
+	rules := settings.Open(a.place.Dir, a.place.Root).For(a.profile()).Rules
+	total, verdicts := 0, map[run.Verdict]int{}
+	for r := range history.Check(ctx, archive, rules) {
+		if !a.json {
+			a.showChecked(r)
+		} else if err := a.printItem(r, steps, total == 0); err != nil {
+			return err
+		}
+		total++
+		verdicts[r.Verdict]++
+	}
+	switch {
+	case ctx.Err() != nil:
+		return ctx.Err()
+	case !a.json:
+		a.showVerdicts(total, archive.Sessions(), verdicts)
+	case total == 0:
+		a.out.Line("[]")
+	default:
+		a.out.Line("]")
+	}
+	if err := a.reportUnread(archive.Problems, archive.Unread); err != nil || verdicts[run.Flagged] == 0 {
+		return err
+	}
+	return exit{status: statusFlagged}
+}
+
+// printItem prints a run as the next item of a JSON array.
+func (a *app) printItem(r run.Run, steps, first bool) error {
+	if first {
+		a.out.Line("[")
+	} else {
+		a.out.Line(",")
+	}
+	if !steps {
+		r.Steps = nil
+	}
+	return a.out.JSON(r)
+}
+
+// showChecked prints a run unless there is nothing to say about it.
+func (a *app) showChecked(r run.Run) {
+	if r.Verdict == run.OK && len(r.Findings) == 0 {
+		return
+	}
+	a.out.Table(nil, [][]any{{verdictText(r.Verdict), terminal.Bold.Of(r.SessionID), clock(r.StartedAt), cmp.Or(r.JobName, r.Prompt)}})
+	if r.Verdict == run.Incomplete {
+		a.out.Line("    %s", cmp.Or(r.Gap, "The turn breaks off without an answer."))
+	}
+	for _, f := range r.Findings {
+		label := terminal.Yellow.Of(f.Rule)
+		if f.Severity == run.Note {
+			label = terminal.Dim.Of(f.Rule + " (note)")
+		}
+		a.out.Line("    %s  %s", label, strings.Join(strings.Fields(f.Detail), " "))
+	}
+	a.out.Line("")
+}
+
+func (a *app) showVerdicts(runs, sessions int, verdicts map[run.Verdict]int) {
+	counts := []string{fmt.Sprintf("%d flagged", verdicts[run.Flagged])}
+	for _, v := range []run.Verdict{run.Failed, run.Incomplete, run.OK} {
+		if verdicts[v] > 0 {
+			counts = append(counts, fmt.Sprintf("%d %s", verdicts[v], v))
+		}
+	}
+	a.out.Line("%s in %s: %s.", english.Plural(runs, "run", ""), english.Plural(sessions, "session", ""), strings.Join(counts, ", "))
+}

@@ -1,3 +1,21 @@
 package api
 
-func (r *routes) history() {}
+import (
+	"context"
+
+	"lookout/backend/engine"
+)
+
+// ImportRequest names what to import.
+type ImportRequest struct {
+	Path string `json:"path,omitempty" doc:"The full path of an export or a state.db, on the core's machine. Empty for every profile's state.db."`
+}
+
+func (r *routes) history() {
+	route(r, "GET /api/history", "How the current or the last import stands", func(context.Context, *none) (engine.ImportStatus, error) {
+		return r.e.History.Status(), nil
+	})
+	route(r, "POST /api/history/import", "Import past runs, and answer when done", func(ctx context.Context, in *body[ImportRequest]) (engine.ImportStatus, error) {
+		return r.e.History.Import(ctx, in.Body.Path)
+	})
+}

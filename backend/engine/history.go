@@ -1,9 +1,211 @@
 package engine
 
-// History imports past runs.
-type History struct{ e *Engine }
+import (
+	"context"
+	"slices"
+	"sync"
+	"time"
+
+	"lookout/backend/hermes"
+	"lookout/backend/history"
+	"lookout/backend/recorder"
+	"lookout/backend/run"
+	"lookout/backend/store"
+)
+
+const (
+	// History is read again this often, and sooner while a turn is under way.
+	catchUpEvery = 15 * time.Minute
+	catchUpSoon  = time.Minute
+	// catchUpOverlap allows for rows that bear the time at which a message was sent.
+	catchUpOverlap = 10 * time.Minute
+	// stillWorking is how long an unfinished turn may be silent before it counts as broken off.
+	stillWorking = 10 * time.Minute
+	// purgedKey is the mark before which nothing comes back unasked. No profile has this name.
+	purgedKey = "/purged"
+)
+
+// History imports past runs: when asked, and by itself whatever the hooks missed.
+type History struct {
+	e *Engine
+	// marks hold, for each profile, the time before which its history has been read.
+	marks    store.Table[time.Time]
+	turn     chan struct{} // holds a value while an import runs
+	wake     chan struct{}
+	caughtUp chan struct{} // closed after the first catch-up
+
+	mu     sync.Mutex
+	status ImportStatus
+	broken time.Time // the start of the oldest broken run since the last catch-up
+}
+
+// ImportStatus is the progress of the import under way, or the result of the last.
+type ImportStatus struct {
+	history.Tally
+	Running  bool     `json:"running"`
+	Source   string   `json:"source" doc:"The file being read."`
+	Done     int      `json:"done" doc:"How many of that file's conversations have been read."`
+	Total    int      `json:"total"`
+	Sessions int      `json:"sessions" doc:"Sessions in all files so far."`
+	Expired  int      `json:"expired" doc:"Imported runs that are older than retention_days, and so will soon be pruned."`
+	Unread   int      `json:"unread" doc:"How many lines, sessions or files could not be read."`
+	Problems []string `json:"problems" doc:"What is wrong with the first of those."`
+}
 
 func (e *Engine) openHistory() error {
-	e.History = &History{e}
+	h := &History{
+		e: e, marks: store.NewTable[time.Time](e.store, "history"),
+		turn: make(chan struct{}, 1), wake: make(chan struct{}, 1), caughtUp: make(chan struct{}),
+	}
+	e.History = h
+	if e.Demo {
+		close(h.caughtUp)
+		return nil
+	}
+	e.observe(observer{update: h.follow, purged: func() { e.warn(h.marks.Put(purgedKey, time.Now()), "note the purge") }})
+	e.serve(h.keepUp)
+	return nil
+}
+
+// Status returns how the current or the last import stands.
+func (h *History) Status() ImportStatus {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	status := h.status
+	status.Problems = append([]string{}, status.Problems...)
+	return status
+}
+
+// Import reads the export or database at an absolute path, or every profile's
+// state.db if the path is empty. It waits for an import that is under way.
+func (h *History) Import(ctx context.Context, path string) (ImportStatus, error) {
+	if h.e.Demo {
+		return ImportStatus{}, invalid("the demo holds sample runs only; leave it to import your own")
+	}
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	defer context.AfterFunc(h.e.ctx, cancel)()
+	return h.alone(ctx, func(j *importJob) error {
+		if path != "" {
+			return j.file(ctx, path)
+		}
+		for _, profile := range hermes.Profiles(h.e.Root) {
+			if _, err := j.profile(ctx, profile, j.importer(profile.Name)); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}
+
+// awaitCatchUp lets the first question to a core that has just started see the runs that it missed.
+func (h *History) awaitCatchUp() {
+	const patience = 2 * time.Second
+	if left := patience - time.Since(h.e.startedAt); left > 0 {
+		select {
+		case <-h.caughtUp:
+		case <-time.After(left):
+		}
+	}
+}
+
+// follow keeps one run per turn as live runs close.
+func (h *History) follow(u recorder.Update) {
+	if !u.Closed {
+		return
+	}
+	if u.Run.Whole() {
+		h.e.warn(h.dropOvertaken(&u.Run), "remove an imported run that was also recorded")
+		return
+	}
+	h.mu.Lock()
+	h.broken = earliest(h.broken, u.Run.StartedAt)
+	h.mu.Unlock()
+	select {
+	case h.wake <- struct{}{}:
+	default:
+	}
+}
+
+func (h *History) dropOvertaken(live *run.Run) error {
+	const neighbours = 4
+	page, err := h.e.store.Runs(store.Query{Session: live.SessionID, Limit: neighbours})
+	if doubles := slices.DeleteFunc(page.Runs, func(r run.Run) bool { return !history.Overtaken(&r, live) }); len(doubles) > 0 {
+		return h.commit([]history.Change{{Remove: doubles}})
+	}
+	return err
+}
+
+func (h *History) keepUp(ctx context.Context) {
+	opened := sync.OnceFunc(func() { close(h.caughtUp) })
+	for next := catchUpSoon; ; next = catchUpEvery {
+		h.e.contain(func() {
+			status, err := h.alone(ctx, func(j *importJob) error { return j.catchUp(ctx) })
+			if ctx.Err() == nil {
+				h.e.warn(err, "import history")
+			}
+			if !status.Pending.IsZero() {
+				next = catchUpSoon
+			}
+		})
+		opened()
+		select {
+		case <-ctx.Done():
+			return
+		case <-h.wake:
+		case <-time.After(next):
+		}
+	}
+}
+
+// alone runs one import at a time, so that none can add what another just has.
+func (h *History) alone(ctx context.Context, do func(*importJob) error) (ImportStatus, error) {
+	select {
+	case h.turn <- struct{}{}:
+		defer func() { <-h.turn }()
+	case <-ctx.Done():
+		return ImportStatus{}, ctx.Err()
+	}
+	j := &importJob{History: h, status: ImportStatus{Running: true, Problems: []string{}}}
+	err := do(j)
+	if j.status.Running = false; j.status.Source != "" {
+		j.report()
+		h.e.Log.Info().Int("added", j.status.Added).Int("replaced", j.status.Replaced).Strs("problems", j.status.Problems).Msg("read history")
+	}
+	return j.status, err
+}
+
+// commit stores a batch and tells the observers.
+func (h *History) commit(changes []history.Change) error {
+	var (
+		removed []string
+		added   []run.Run
+		news    []Import
+	)
+	for _, c := range changes {
+		for _, old := range c.Remove {
+			removed = append(removed, old.ID)
+		}
+		if c.Run == nil {
+			continue
+		}
+		imported := Import{Run: *c.Run, Turn: c.Turn}
+		if len(c.Remove) > 0 {
+			if old, err := h.e.store.Run(c.Remove[0].ID); err == nil {
+				imported.Replaced = &old
+			}
+		}
+		added, news = append(added, *c.Run), append(news, imported)
+	}
+	if len(removed) > 0 {
+		h.e.recorder.Forget(removed...)
+	}
+	if err := h.e.store.Replace(removed, added...); err != nil {
+		return err
+	}
+	for _, imported := range news {
+		h.e.announceImport(imported)
+	}
+	h.e.Feed.Publish("runs", nil)
 	return nil
 }

@@ -1,0 +1,101 @@
+package history
+
+import (
+	"context"
+	"iter"
+	"slices"
+	"time"
+
+	"lookout/backend/recorder"
+	"lookout/backend/run"
+	"lookout/backend/settings"
+	"lookout/backend/verdict"
+)
+
+// These match what a live run is judged with.
+const (
+	earlierTurns = 8
+	jobMemory    = 100
+)
+
+// Check judges an archive's turns by themselves, oldest conversation first. A
+// job's baseline comes from its earlier runs in the archive.
+func Check(ctx context.Context, a *Archive, rules settings.Rules) iter.Seq[run.Run] {
+	return func(yield func(run.Run) bool) {
+		jobs := jobRuns{}
+		for c := range a.Conversations(ctx, time.Time{}) {
+			drafts := newDrafts(c.Turns, run.DefaultProfile)
+			for i := range c.Turns {
+				r := &drafts.at(i).Run
+				drafts.judge(i, recorder.Standard{Rules: rules, Baseline: verdict.BaselineOf(jobs.before(r), r.PromptKey, time.Time{})})
+				jobs.add(*r)
+				if !yield(*r) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// drafts replays a conversation's turns, each only once it is needed.
+type drafts struct {
+	turns []Turn
+	made  []*recorder.Draft
+}
+
+func newDrafts(turns []Turn, profile string) drafts {
+	for i := range turns {
+		turns[i].Profile = profile
+	}
+	return drafts{turns, make([]*recorder.Draft, len(turns))}
+}
+
+func (d drafts) at(i int) *recorder.Draft {
+	if d.made[i] == nil {
+		d.made[i] = recorder.Replay(d.turns[i].Turn)
+		d.made[i].Run.Gap, d.made[i].Run.JobName = d.turns[i].Gap, d.turns[i].JobName
+	}
+	return d.made[i]
+}
+
+func (d drafts) judge(i int, std recorder.Standard) {
+	var earlier []*run.Run
+	for j := max(0, i-earlierTurns); j < i; j++ {
+		earlier = append(earlier, &d.at(j).Run)
+	}
+	d.at(i).Judge(std, earlier)
+}
+
+// jobRuns holds each job's latest runs, newest first.
+type jobRuns map[string][]run.Run
+
+func (j jobRuns) add(r run.Run) {
+	if r.JobID == "" {
+		return
+	}
+	r.Steps, r.Prompt, r.Report = nil, "", nil
+	j.remove(r)
+	runs := slices.Insert(j[r.JobID], j.place(&r), r)
+	j[r.JobID] = runs[:min(len(runs), jobMemory)]
+}
+
+func (j jobRuns) remove(r run.Run) {
+	for i := range j[r.JobID] {
+		if j[r.JobID][i].ID == r.ID {
+			j[r.JobID] = slices.Delete(j[r.JobID], i, i+1)
+			return
+		}
+	}
+}
+
+// before returns the runs of r's job that precede it. Among those that began
+// at the same moment, that is the ones added before.
+func (j jobRuns) before(r *run.Run) []run.Run { return j[r.JobID][j.place(r):] }
+
+func (j jobRuns) place(r *run.Run) int {
+	runs, at := j[r.JobID], 0
+	for at < len(runs) && runs[at].StartedAt.After(r.StartedAt) {
+		at++
+	}
+	return at
+}
