@@ -1,5 +1,5 @@
 import type { LucideIcon } from "lucide-react";
-import type { ComponentType } from "react";
+import { type ComponentType, createContext } from "react";
 import type { Route } from "./router";
 
 export type ScreenProps = Omit<Route, "path">;
@@ -30,3 +30,6 @@ export type Panel = {
   /** Prefixes of the settings that it edits. A panel with none is not offered a choice of profile. */
   covers?: readonly string[];
 };
+
+/** Every screen, for a screen that refers to the others. Importing their list would be a cycle. */
+export const AllScreens = createContext<readonly Screen[]>([]);

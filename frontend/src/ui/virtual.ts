@@ -22,3 +22,28 @@ export function useVirtualizer(own: Options) {
   useLayoutEffect(() => virtualizer._willUpdate());
   return virtualizer;
 }
+
+/**
+ * Returns a function that scrolls to a row and focuses its first link or button, which may not be drawn yet. Rows carry
+ * their `data-index`.
+ */
+export function useRowFocus(virtualizer: Virtualizer<HTMLElement, Element>) {
+  const [wanted, setWanted] = useState<number>();
+  useLayoutEffect(() => {
+    if (wanted === undefined) return;
+    const control = virtualizer.scrollElement?.querySelector<HTMLElement>(`[data-index="${wanted}"] > :is(a, button)`);
+    if (!control) return;
+    control.focus({ preventScroll: true });
+    setWanted(undefined);
+  });
+  return (index: number, align: "auto" | "start" | "center" = "auto") => {
+    if (index < 0 || index >= virtualizer.options.count) return;
+    virtualizer.scrollToIndex(index, { align });
+    setWanted(index);
+  };
+}
+
+/** The index of the row that holds the focus, or -1. */
+export function focusedRow(): number {
+  return Number(document.activeElement?.closest<HTMLElement>("[data-index]")?.dataset.index ?? -1);
+}

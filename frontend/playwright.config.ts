@@ -1,0 +1,25 @@
+import { existsSync } from "node:fs";
+import { delimiter, join } from "node:path";
+import { defineConfig } from "@playwright/test";
+
+/** The system's Chromium. With none, Playwright looks for the one that it downloads itself. */
+const executablePath = ["chromium", "chromium-browser", "google-chrome"]
+  .flatMap((name) => (process.env.PATH ?? "").split(delimiter).map((dir) => join(dir, name)))
+  .find(existsSync);
+
+export default defineConfig({
+  testDir: "src",
+  testMatch: "**/*.spec.ts",
+  forbidOnly: true,
+  reporter: "list",
+  // Generous, because they only matter when something is broken or the machine is busy.
+  timeout: 180_000,
+  expect: { timeout: 20_000 },
+  use: {
+    viewport: { width: 900, height: 600 },
+    actionTimeout: 30_000,
+    contextOptions: { reducedMotion: "reduce" },
+    screenshot: "only-on-failure",
+    launchOptions: { executablePath },
+  },
+});

@@ -1,0 +1,62 @@
+import { ChevronDown, ChevronUp, SearchX } from "lucide-react";
+import { useState } from "react";
+import { ApiError, type Run } from "@/api";
+import { useKeys } from "@/shell/keys";
+import { navigate } from "@/shell/router";
+import { Empty, IconButton, LinkButton, Page, Query, Section } from "@/ui";
+import { Conversation } from "./conversation";
+import { Findings } from "./findings";
+import { Properties } from "./properties";
+import { useAck, useRun } from "./queries";
+import { titleOf } from "./summary";
+import { Timeline } from "./timeline";
+import { VerdictSummary } from "./verdict";
+
+/** `back`, `newer` and `older` are links. */
+type Props = { id: string; step?: number; back: string; newer?: string; older?: string };
+
+export function RunPage({ id, step, back, newer, older }: Props) {
+  const query = useRun(id);
+  const go = (href?: string) => (href ? () => navigate(href.slice(1)) : undefined);
+  useKeys({ Escape: go(back), k: go(newer), j: go(older) });
+
+  const actions = (
+    <>
+      <IconButton icon={ChevronUp} label="Newer run (K)" disabled={!newer} onClick={go(newer)} />
+      <IconButton icon={ChevronDown} label="Older run (J)" disabled={!older} onClick={go(older)} />
+    </>
+  );
+  const gone = query.error instanceof ApiError && query.error.status === 404;
+  return (
+    <Page title={query.data ? titleOf(query.data) : "Run"} back={{ href: back, label: "Runs" }} actions={actions}>
+      {gone ? (
+        <Empty
+          icon={SearchX}
+          title="There is no such run"
+          actions={<LinkButton href={back}>Back to the runs</LinkButton>}
+        >
+          It may have been purged, or be older than the days that Lookout keeps.
+        </Empty>
+      ) : (
+        <Query of={query}>{(run) => <RunBody key={step} run={run} step={step} />}</Query>
+      )}
+    </Page>
+  );
+}
+
+function RunBody({ run, step }: { run: Run; step?: number }) {
+  const [reveal, setReveal] = useState(step ? { seq: step } : undefined);
+  const ack = useAck(run);
+  return (
+    <>
+      <VerdictSummary run={run}>
+        <Properties run={run} />
+      </VerdictSummary>
+      {run.findings.length > 0 && <Findings run={run} onAck={ack} onStep={(seq) => setReveal({ seq })} />}
+      <Conversation run={run} />
+      <Section title="Timeline">
+        <Timeline run={run} reveal={reveal} />
+      </Section>
+    </>
+  );
+}

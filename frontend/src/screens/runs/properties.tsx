@@ -1,0 +1,51 @@
+import type { ReactNode } from "react";
+import type { Run } from "@/api/types";
+import { CopyButton, formatCount, formatDuration, formatNumber, formatTime, shortId, useNow } from "@/ui";
+import { durationOf, freshTokens, sourceName, tokensInFull } from "./summary";
+
+const origins: Partial<Record<Run["origin"], string>> = { import: "History", bridge: "Hermes Desktop", demo: "Sample" };
+
+export function Properties({ run }: { run: Run }) {
+  const duration = durationOf(run, useNow(run.ending === "open" && 1000));
+  const tokens = freshTokens(run.tokens);
+  const job = encodeURIComponent(run.job_id);
+  const properties: Record<string, ReactNode> = {
+    Started: formatTime(run.started_at),
+    Duration: duration === undefined ? "Unknown" : formatDuration(duration),
+    "Tool calls": formatNumber(run.tool_calls),
+    Tokens: tokens > 0 ? <span title={tokensInFull(run.tokens)}>{formatCount(tokens)}</span> : "Unknown",
+    Model: run.model,
+    Source: job ? (
+      <a href={`#/runs?job=${job}`} title="Show this job's runs">
+        Cron job
+      </a>
+    ) : (
+      sourceName(run.source)
+    ),
+    Profile: run.profile !== "default" && run.profile,
+    "Read from": origins[run.origin],
+    Session: run.session_id && (
+      <a href={`#/runs?q=${encodeURIComponent(run.session_id)}`} title={run.session_id}>
+        All turns
+      </a>
+    ),
+    Run: (
+      <>
+        <span className="lo-mono">{shortId(run.id)}</span>
+        <CopyButton text={run.id} label="Copy the run's id" />
+      </>
+    ),
+  };
+  return (
+    <dl className="lo-properties">
+      {Object.entries(properties)
+        .filter(([, value]) => value)
+        .map(([name, value]) => (
+          <div key={name}>
+            <dt>{name}</dt>
+            <dd>{value}</dd>
+          </div>
+        ))}
+    </dl>
+  );
+}

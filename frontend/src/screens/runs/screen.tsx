@@ -1,0 +1,73 @@
+import { FlaskConical, ListTree, SearchX } from "lucide-react";
+import { useRef } from "react";
+import { demoBase, type Run, setBase, useBase, useRefreshOn } from "@/api";
+import { navigate } from "@/shell/router";
+import type { Screen, ScreenProps } from "@/shell/screens";
+import { Button, Empty, formatNumber, LinkButton, Page, plural, Query } from "@/ui";
+import { RunPage } from "./detail";
+import { FilterBar, filtersOf, queryOf } from "./filters";
+import { RunList } from "./list";
+import { useRuns } from "./queries";
+import "./runs.css";
+
+export const screen: Screen = { path: "/runs", title: "Runs", icon: ListTree, order: 20, component: RunsScreen };
+
+function RunsScreen({ detail, params }: ScreenProps) {
+  const filters = filtersOf(params);
+  const filtered = queryOf(filters);
+  const { query, runs } = useRuns(filters);
+  useRefreshOn(["run", "runs"], "/api/runs");
+  const lastOpened = useRef(detail);
+  const hrefOf = (run: Run) => `#/runs/${run.id}${filtered}`;
+
+  if (detail) {
+    lastOpened.current = detail;
+    const at = runs.findIndex((run) => run.id.startsWith(detail));
+    const [newer, older] = [-1, 1].map((by) => (at < 0 ? undefined : runs[at + by])).map((run) => run && hrefOf(run));
+    const step = Number(params.get("step")) || undefined;
+    return <RunPage key={detail} id={detail} step={step} back={`#/runs${filtered}`} newer={newer} older={older} />;
+  }
+
+  const count = query.hasNextPage ? `More than ${formatNumber(runs.length)} runs` : plural(runs.length, "run");
+  const change = (next: typeof filters) => {
+    lastOpened.current = undefined;
+    navigate(`/runs${queryOf(next)}`, { replace: true });
+  };
+  const more = query.hasNextPage && !query.isFetching && !query.isError ? () => void query.fetchNextPage() : undefined;
+  return (
+    <Page
+      title="Runs"
+      description={runs.length > 0 && count}
+      toolbar={<FilterBar filters={filters} runs={runs} onChange={change} />}
+      flush
+    >
+      <Query of={query} isEmpty={() => runs.length === 0} empty={filtered ? <NoMatch /> : <NoRuns />}>
+        {() => <RunList key={filtered} runs={runs} hrefOf={hrefOf} lastOpened={lastOpened.current} onEnd={more} />}
+      </Query>
+    </Page>
+  );
+}
+
+function NoMatch() {
+  return (
+    <Empty icon={SearchX} title="No run matches" actions={<LinkButton href="#/runs">Show all runs</LinkButton>}>
+      The search looks for every word in prompts, answers, findings, tools, models, jobs and ids.
+    </Empty>
+  );
+}
+
+function NoRuns() {
+  const actions = useBase() === "" && (
+    <>
+      <LinkButton href="#/settings/doctor">Check recording</LinkButton>
+      <Button icon={FlaskConical} onClick={() => setBase(demoBase)}>
+        Explore the demo
+      </Button>
+    </>
+  );
+  return (
+    <Empty icon={ListTree} title="No runs yet" actions={actions}>
+      Each of Hermes's turns and cron runs appears here as it happens, with its verdict and every step.
+    </Empty>
+  );
+}

@@ -1,0 +1,38 @@
+import type { Finding, Run, Schemas } from "@/api/types";
+import { capitalize, formatNumber } from "@/ui";
+
+/** A job's name, or else the start of the prompt. */
+export function titleOf(run: Run): string {
+  return run.job_name || run.prompt.trim().slice(0, 200).replace(/\s+/g, " ") || run.job_id || "No prompt recorded";
+}
+
+export function warningsOf(run: Run): Finding[] {
+  return run.findings.filter((finding) => finding.severity === "warning");
+}
+
+/** A run that is open lasts until now. One whose end was never seen has no duration. */
+export function durationOf(run: Run, now: number): number | undefined {
+  const end = run.ending === "open" ? now : Date.parse(run.ended_at ?? "");
+  return Number.isNaN(end) ? undefined : Math.max(0, end - Date.parse(run.started_at));
+}
+
+/** Everything but cache reads, as the rules count them. Zero means unknown. */
+export function freshTokens(tokens?: Schemas["Tokens"]): number {
+  return tokens ? tokens.input + tokens.output + tokens.cache_write : 0;
+}
+
+const acronyms = ["cli", "tui", "acp", "api", "sms"];
+
+export function sourceName(source: string): string {
+  const words = source.split("_").map((word) => (acronyms.includes(word) ? word.toUpperCase() : word));
+  return capitalize(words.join(" ")) || "Unknown";
+}
+
+/** "1,200 in, 80 out, 9,000 read from the cache" */
+export function tokensInFull({ input, output, cache_read, cache_write }: Schemas["Tokens"]): string {
+  const parts = { in: input, out: output, "read from the cache": cache_read, "written to the cache": cache_write };
+  return Object.entries(parts)
+    .filter(([, count]) => count > 0)
+    .map(([kind, count]) => `${formatNumber(count)} ${kind}`)
+    .join(", ");
+}

@@ -1,0 +1,52 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { expect, expectAccessible, test } from "@/testing/fixture";
+
+test("with no Hermes the guide offers the demo, whose runs stay apart", async ({ page, core }) => {
+  await core.open("/");
+  await expect(page.getByText("There is no Hermes in")).toBeVisible();
+  await expectAccessible(page, "welcome-no-hermes");
+
+  await page.getByRole("button", { name: "Explore the demo" }).click();
+  await expect(page.getByText("These are sample runs")).toBeVisible();
+  const runs = page.getByRole("navigation").getByRole("link", { name: "Runs" });
+  await runs.click();
+  await expect(page.getByRole("link", { name: /^Flagged/ }).first()).toBeVisible();
+  await expectAccessible(page, "runs-demo");
+
+  await page.getByRole("button", { name: "Leave the demo" }).click();
+  await expect(page.getByText("There is no Hermes in")).toBeVisible();
+  await runs.click();
+  await expect(page.getByText("No runs yet")).toBeVisible();
+});
+
+test("the guide sets up real Hermes, and the doctor's page undoes it", async ({ page, core }) => {
+  expect(process.env.HERMES_BIN, "HERMES_BIN names a real Hermes; `make test` sets it").toBeTruthy();
+  core.env.HERMES_BIN = process.env.HERMES_BIN ?? "";
+  await core.write(
+    "config.yaml",
+    "model_catalog:\n  enabled: false\nsecurity:\n  tirith_enabled: false\n  allow_lazy_installs: false\n",
+  );
+  const installed = () => existsSync(join(core.root, "plugins/lookout/plugin.yaml"));
+  const slow = { timeout: 90_000 };
+
+  await core.open("/");
+  await expect(page.getByRole("link", { name: "Not recording" })).toBeVisible();
+  await expect(page.getByRole("checkbox", { name: "Record the profile default" })).toBeChecked();
+  // A service would outlive the test.
+  for (const service of await page.getByRole("checkbox", { name: /service/ }).all()) await service.uncheck();
+  await expectAccessible(page, "welcome");
+  await page.getByRole("button", { name: "Set up" }).click();
+  await expect(page.getByText(/^Recording works/)).toBeVisible(slow);
+  await expect(page.getByRole("link", { name: "Waiting for Hermes" })).toBeVisible();
+  expect(installed()).toBe(true);
+  await expectAccessible(page, "welcome-done");
+
+  await page.getByRole("link", { name: "Waiting for Hermes" }).click();
+  await expect(page.getByRole("list", { name: "Checks" })).toContainText("Plugin");
+  await expectAccessible(page, "doctor");
+  await page.getByRole("button", { name: "Uninstall" }).click();
+  await page.getByRole("dialog").getByRole("button", { name: "Uninstall" }).click();
+  await expect(page.getByText("Lookout is not recording.")).toBeVisible(slow);
+  expect(installed()).toBe(false);
+});

@@ -1,0 +1,30 @@
+import { CircleDashed, EyeOff, FlaskConical, type LucideIcon, Radio, Unplug } from "lucide-react";
+import { useStatus } from "@/api";
+import { type Tone, ToneIcon } from "@/ui";
+
+type Health = { label: string; tone: Tone; icon?: LucideIcon; href?: string };
+
+/** Says on every screen whether Lookout can see Hermes. It is green only on the core's recent word. */
+export function HealthLink({ down }: { down: boolean }) {
+  const { data, error } = useStatus();
+  const { label, tone, icon, href = "#/settings/doctor" } = down || error ? unreachable : healthOf(data);
+  return (
+    <a className="lo-nav-item lo-health" href={href} title={data?.problem}>
+      <ToneIcon tone={tone} icon={icon} />
+      <span className="lo-truncate">{label}</span>
+    </a>
+  );
+}
+
+const unreachable: Health = { label: "Not connected", tone: "bad", icon: Unplug };
+
+function healthOf(status: ReturnType<typeof useStatus>["data"]): Health {
+  if (!status) return { label: "Connecting", tone: "neutral", icon: CircleDashed };
+  if (status.demo) return { label: "Sample data", tone: "accent", icon: FlaskConical };
+  const on = status.profiles.filter(({ enabled }) => enabled).length;
+  if (!status.recording)
+    return { label: "Not recording", tone: "bad", icon: EyeOff, href: on ? undefined : "#/welcome" };
+  if (on < status.profiles.length) return { label: `Recording ${on} of ${status.profiles.length}`, tone: "warn" };
+  if (!status.last_heard_at) return { label: "Waiting for Hermes", tone: "neutral", icon: Radio };
+  return { label: "Recording", tone: "ok", icon: Radio };
+}

@@ -1,0 +1,53 @@
+import { KeyRound, Unplug } from "lucide-react";
+import { $api, setBase, useBase } from "@/api";
+import { Button, CodeBlock, Empty, errorText, Page, Prose } from "@/ui";
+
+/** Stands in for every screen while the core cannot be reached, because none of them could be trusted. */
+export function CoreDown() {
+  const base = useBase();
+  // A refused WebSocket gives no reason. This request does, and it ends a session that the core has forgotten.
+  const probe = $api.useQuery("get", "/api/status", {}, { refetchInterval: 3000 });
+  if (base === "") {
+    return (
+      <Page title="Not connected">
+        <Empty
+          icon={Unplug}
+          tone="bad"
+          title="Lookout's core is not running"
+          actions={<CodeBlock text="lookout start" copy />}
+        >
+          Nothing is being recorded. Hermes works as usual, and the runs that Lookout misses are imported when the core
+          is back. Hermes's next turn starts it, and so does this command.
+        </Empty>
+      </Page>
+    );
+  }
+  return (
+    <Page title="Not connected">
+      <Empty
+        icon={Unplug}
+        tone="bad"
+        title={`Cannot reach ${decodeURIComponent(base.split("/").at(-1) ?? "")}`}
+        actions={<Button onClick={() => setBase("")}>Back to this machine</Button>}
+      >
+        {probe.error && (
+          <p>
+            <Prose text={errorText(probe.error)} />
+          </p>
+        )}
+        Lookout keeps trying.
+      </Empty>
+    </Page>
+  );
+}
+
+export function SignedOut() {
+  return (
+    <main className="lo-alone">
+      <h1 className="lo-sr">Lookout</h1>
+      <Empty icon={KeyRound} title="This tab is not signed in" actions={<CodeBlock text="lookout --link" copy />}>
+        A link signs in one tab, once, until the core restarts. This command prints a new one.
+      </Empty>
+    </main>
+  );
+}

@@ -1,0 +1,102 @@
+import { keepPreviousData } from "@tanstack/react-query";
+import { Command } from "cmdk";
+import { FlaskConical, Keyboard, type LucideIcon, Search, Settings, TriangleAlert } from "lucide-react";
+import { useDeferredValue, useState } from "react";
+import { $api, demoBase, useBase } from "@/api";
+import { goTo } from "@/api/session";
+import { titleOf } from "@/screens/runs/summary";
+import { panels } from "@/screens/settings/panels";
+import { Ago, Kbd, Modal, VerdictMark } from "@/ui";
+import { listed, screens } from "./registry";
+import { navigate } from "./router";
+import { theme, themes } from "./theme";
+import "./palette.css";
+
+type Action = { label: string; icon: LucideIcon; key?: string; run: () => void };
+type Props = { onClose: () => void; onShortcuts: () => void };
+
+function places(): Action[] {
+  const go = (route: string) => () => navigate(route);
+  return [
+    ...listed.map(({ title, icon, path }, index) => ({ label: title, icon, key: `${index + 1}`, run: go(path) })),
+    { label: "Flagged runs", icon: TriangleAlert, run: go("/runs?verdict=flagged") },
+    ...panels.map(({ id, title }) => ({ label: `Settings: ${title}`, icon: Settings, run: go(`/settings/${id}`) })),
+    ...screens.filter(({ order }) => !order).map(({ title, icon, path }) => ({ label: title, icon, run: go(path) })),
+  ];
+}
+
+function commands(inDemo: boolean, onShortcuts: () => void): Action[] {
+  return [
+    ...themes.map(({ value, label, icon }) => ({ label: `Theme: ${label}`, icon, run: () => theme.set(value) })),
+    {
+      label: inDemo ? "Leave the demo" : "Explore the demo",
+      icon: FlaskConical,
+      run: () => goTo(inDemo ? "/" : demoBase),
+    },
+    { label: "Keyboard shortcuts", icon: Keyboard, key: "?", run: onShortcuts },
+  ];
+}
+
+export function Palette({ onClose, onShortcuts }: Props) {
+  const [text, setText] = useState("");
+  const q = useDeferredValue(text.trim());
+  const found = $api.useQuery(
+    "get",
+    "/api/runs",
+    { params: { query: { q, limit: 6 } } },
+    { enabled: q !== "", placeholderData: keepPreviousData },
+  );
+  const runs = (q && found.data?.runs) || [];
+  const inDemo = useBase() === demoBase;
+
+  const choose = (run: () => void) => () => {
+    onClose();
+    run();
+  };
+  const words = text.toLowerCase().split(/\s+/);
+  const group = (heading: string, actions: Action[]) => {
+    const matching = actions.filter(({ label }) => words.every((word) => label.toLowerCase().includes(word)));
+    return (
+      matching.length > 0 && (
+        <Command.Group heading={heading}>
+          {matching.map(({ label, icon: Icon, key, run }) => (
+            <Command.Item key={label} value={label} onSelect={choose(run)}>
+              <Icon size={15} />
+              <span className="lo-truncate">{label}</span>
+              {key && <Kbd>{key}</Kbd>}
+            </Command.Item>
+          ))}
+        </Command.Group>
+      )
+    );
+  };
+
+  return (
+    <Modal className="lo-palette" aria-label="Command palette" onClose={onClose}>
+      <Command label="Search runs, screens and commands" shouldFilter={false} vimBindings={false} loop>
+        <div className="lo-palette-search">
+          <Search size={16} />
+          <Command.Input value={text} onValueChange={setText} placeholder="Search runs, screens and commands" />
+        </div>
+        <Command.List>
+          <Command.Empty>{found.isFetching ? "Searching…" : "Nothing matches."}</Command.Empty>
+          {group("Go to", places())}
+          {group("Commands", commands(inDemo, onShortcuts))}
+          {runs.length > 0 && (
+            <Command.Group heading="Runs">
+              {runs.map((run) => (
+                <Command.Item key={run.id} value={run.id} onSelect={choose(() => navigate(`/runs/${run.id}`))}>
+                  <VerdictMark verdict={run.verdict} compact />
+                  <span className="lo-truncate">{titleOf(run)}</span>
+                  <span className="lo-muted lo-small">
+                    <Ago time={run.started_at} />
+                  </span>
+                </Command.Item>
+              ))}
+            </Command.Group>
+          )}
+        </Command.List>
+      </Command>
+    </Modal>
+  );
+}
