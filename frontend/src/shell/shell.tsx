@@ -1,9 +1,9 @@
-import { Compass, FlaskConical } from "lucide-react";
+import { Compass } from "lucide-react";
 import { useEffect, useState } from "react";
-import { demoBase, useBase, useStatus } from "@/api";
+import { useStatus } from "@/api";
 import { link } from "@/api/events";
-import { goTo } from "@/api/session";
-import { Button, Empty, LinkButton, Page } from "@/ui";
+import { Empty, LinkButton, Page } from "@/ui";
+import { Banners } from "./banners";
 import { Boundary } from "./boundary";
 import { useKeys } from "./keys";
 import { CoreDown } from "./outages";
@@ -18,7 +18,6 @@ import "./shell.css";
 export function Shell() {
   const [overlay, setOverlay] = useState<"palette" | "shortcuts">();
   const down = link.useValue() === "down";
-  const inDemo = useBase() === demoBase;
   const close = () => setOverlay(undefined);
 
   useKeys({
@@ -36,7 +35,7 @@ export function Shell() {
     <div className="lo-shell">
       <Sidebar down={down} onSearch={() => setOverlay("palette")} />
       <main className="lo-main">
-        {inDemo && <DemoBanner />}
+        <Banners />
         {down && <CoreDown />}
         {/* Hidden but kept, so that what the user typed survives a restart of the core. */}
         <div className="lo-screen" hidden={down}>
@@ -82,19 +81,5 @@ function NoSuchScreen() {
         actions={<LinkButton href="#/">Go to the start</LinkButton>}
       />
     </Page>
-  );
-}
-
-function DemoBanner() {
-  return (
-    <div className="lo-banner">
-      <FlaskConical size={14} />
-      <p className="lo-truncate">
-        <strong>Demo.</strong> These are sample runs, kept apart from your own data.
-      </p>
-      <Button small onClick={() => goTo("/")}>
-        Leave the demo
-      </Button>
-    </div>
   );
 }

@@ -6,6 +6,7 @@ import { tmpdir } from "node:os";
 import { dirname, join, resolve } from "node:path";
 import { promisify } from "node:util";
 import type { Page } from "@playwright/test";
+import { type Lab, type LabOptions, openLab } from "./lab";
 import { type Endpoint, Plugin } from "./plugin";
 
 const binary = resolve(process.env.LOOKOUT_BIN ?? "../build/bin/headless/lookout");
@@ -13,10 +14,11 @@ const binary = resolve(process.env.LOOKOUT_BIN ?? "../build/bin/headless/lookout
 /** A real core, with a Hermes root of its own that starts out missing. */
 export class Core {
   /** Hermes's root folder, and Lookout's folder in it. */
-  readonly root: string;
-  readonly dir: string;
+  root: string;
+  dir: string;
   /** The environment of every command. It holds nothing of the user's, so no test can reach their Hermes. */
-  readonly env: Record<string, string>;
+  env: Record<string, string>;
+  private lab?: Lab;
   private server?: ChildProcess;
   private plugins: Plugin[] = [];
 
@@ -32,6 +34,20 @@ export class Core {
   static async create(page: Page): Promise<Core> {
     if (!existsSync(binary)) throw new Error(`There is no ${binary}. Run \`make headless\`, or set LOOKOUT_BIN.`);
     return new Core(page, await realpath(await mkdtemp(join(tmpdir(), "lookout-"))));
+  }
+
+  /** Moves into a lab, where real Hermes has the plugin and a scripted model. Call it before anything else. */
+  async useLab(options: LabOptions = {}): Promise<Lab> {
+    this.lab = await openLab(options);
+    ({ home: this.root, dir: this.dir, env: this.env } = this.lab);
+    return this.lab;
+  }
+
+  /** Runs real Hermes in the lab and returns what it printed. */
+  async hermes(...args: string[]): Promise<string> {
+    if (!this.lab) throw new Error("Real Hermes runs only in a lab. Call useLab first.");
+    await this.start();
+    return this.run(process.env.HERMES_BIN ?? "hermes", args);
   }
 
   /** Starts the core with `env` as it is now, unless it runs. Whatever needs the core calls this. */
@@ -55,7 +71,8 @@ export class Core {
   async dispose() {
     await this.stop();
     // A plugin or a command may have started another.
-    await this.run(["stop"]);
+    await this.run(binary, ["stop"]);
+    await this.lab?.close();
     await rm(this.home, { recursive: true, force: true });
   }
 
@@ -68,7 +85,7 @@ export class Core {
   /** Runs a `lookout` command and returns what it printed. */
   async cli(...args: string[]): Promise<string> {
     await this.start();
-    return this.run(args);
+    return this.run(binary, args);
   }
 
   /** Signs the page in by a one-time link, as a user does, and opens a route. */
@@ -88,8 +105,13 @@ export class Core {
     return plugin;
   }
 
-  private async run(args: string[]): Promise<string> {
-    const { stdout } = await promisify(execFile)(binary, args, { env: this.env, cwd: this.home, maxBuffer: 1 << 26 });
-    return stdout;
+  private async run(program: string, args: string[]): Promise<string> {
+    const running = promisify(execFile)(program, args, {
+      env: this.env,
+      cwd: this.lab?.work ?? this.home,
+      maxBuffer: 1 << 26,
+    });
+    running.child.stdin?.end();
+    return (await running).stdout;
   }
 }

@@ -98,7 +98,7 @@ export function Timeline({ run, reveal }: Props) {
     >
       <div className="lo-timeline-head">
         <div className="lo-timeline-tools">
-          <Segmented label="Steps to show" value={view} onChange={setView} options={views} />
+          {views.length > 1 && <Segmented label="Steps to show" value={view} onChange={setView} options={views} />}
           {steps.length > fewSteps && <SearchInput label="Find a step" value={words} onChange={setWords} />}
         </div>
         <Axis span={span} />

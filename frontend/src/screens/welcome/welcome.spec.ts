@@ -20,13 +20,15 @@ test("with no Hermes the guide offers the demo, whose runs stay apart", async ({
   await expect(page.getByText("No runs yet")).toBeVisible();
 });
 
-test("the guide sets up real Hermes, and the doctor's page undoes it", async ({ page, core }) => {
-  expect(process.env.HERMES_BIN, "HERMES_BIN names a real Hermes; `make test` sets it").toBeTruthy();
-  core.env.HERMES_BIN = process.env.HERMES_BIN ?? "";
-  await core.write(
-    "config.yaml",
-    "model_catalog:\n  enabled: false\nsecurity:\n  tirith_enabled: false\n  allow_lazy_installs: false\n",
-  );
+test("the guide sets up real Hermes, whose unproven claim is then on screen, and the doctor's page undoes it", async ({
+  page,
+  core,
+}) => {
+  const edit = { name: "write_file", args: { path: "totals.py", content: "TOTAL = 1\n" } };
+  await core.useLab({
+    bare: true,
+    scripts: { fix: [{ calls: [edit] }, { text: "I fixed the totals. All tests pass." }] },
+  });
   const installed = () => existsSync(join(core.root, "plugins/lookout/plugin.yaml"));
   const slow = { timeout: 90_000 };
 
@@ -42,7 +44,13 @@ test("the guide sets up real Hermes, and the doctor's page undoes it", async ({ 
   expect(installed()).toBe(true);
   await expectAccessible(page, "welcome-done");
 
-  await page.getByRole("link", { name: "Waiting for Hermes" }).click();
+  await page.getByRole("navigation").getByRole("link", { name: "Runs" }).click();
+  await core.hermes("-z", "Fix the totals. (script fix)");
+  await page.getByRole("link", { name: /^Flagged Fix the totals/ }).click();
+  await expect(page.getByRole("article")).toContainText("claim-unproven");
+  await expect(page.getByRole("blockquote")).toHaveText("All tests pass.");
+
+  await page.getByRole("link", { name: "Recording", exact: true }).click();
   await expect(page.getByRole("list", { name: "Checks" })).toContainText("Plugin");
   await expectAccessible(page, "doctor");
   await page.getByRole("button", { name: "Uninstall" }).click();
