@@ -2,8 +2,11 @@ package cli
 
 import (
 	"context"
+	"errors"
 
 	"github.com/spf13/cobra"
+
+	"lookout/app/window"
 )
 
 func (a *app) windowCommand() *cobra.Command {
@@ -21,7 +24,13 @@ func (a *app) windowCommand() *cobra.Command {
 }
 
 // open shows a screen in the window, or prints a link to it.
-func (a *app) open(ctx context.Context, route string, _, _ bool) error {
+func (a *app) open(ctx context.Context, route string, asLink, hidden bool) error {
+	if !asLink && !a.json && window.Available() {
+		err := window.Open(ctx, window.Options{Connect: a.connect, Dir: a.place.Dir, Route: route, Hidden: hidden})
+		if !errors.Is(err, window.ErrUnavailable) {
+			return err
+		}
+	}
 	c, err := a.connect(ctx)
 	if err != nil {
 		return err

@@ -1,3 +1,13 @@
 package api
 
-func (r *routes) doctor() {}
+import (
+	"context"
+
+	"lookout/backend/install"
+)
+
+func (r *routes) doctor() {
+	route(r, "GET /api/doctor", "Tell whether recording works right now", func(ctx context.Context, _ *none) (install.Diagnosis, error) {
+		return r.e.Setup.Diagnose(ctx)
+	})
+}

@@ -1,3 +1,36 @@
 package api
 
-func (r *routes) settings() {}
+import (
+	"context"
+
+	"lookout/backend/engine"
+	"lookout/backend/settings"
+)
+
+// SettingChange gives one setting a value.
+type SettingChange struct {
+	Profile string `json:"profile,omitempty" doc:"Absent for all profiles."`
+	Key     string `json:"key"`
+	Value   string `json:"value" doc:"As one would type it; lists and maps as YAML or JSON."`
+}
+
+type settingsOf struct {
+	Profile string `query:"profile" doc:"Absent for what is set for all profiles."`
+}
+
+type oneSetting struct {
+	Profile string `query:"profile" doc:"Absent for what is set for all profiles."`
+	Key     string `query:"key" required:"true"`
+}
+
+func (r *routes) settings() {
+	route(r, "GET /api/settings", "List the settings", func(_ context.Context, in *settingsOf) (engine.SettingsView, error) {
+		return r.e.ViewSettings(in.Profile)
+	})
+	route(r, "PUT /api/settings", "Change a setting", func(_ context.Context, in *body[SettingChange]) (settings.Entry, error) {
+		return r.e.SetSetting(in.Body.Profile, in.Body.Key, in.Body.Value)
+	})
+	route(r, "DELETE /api/settings", "Give a setting its default back", func(_ context.Context, in *oneSetting) (settings.Entry, error) {
+		return r.e.UnsetSetting(in.Profile, in.Key)
+	})
+}

@@ -1,3 +1,19 @@
 package api
 
-func (r *routes) setup() {}
+import (
+	"context"
+
+	"lookout/backend/install"
+)
+
+func (r *routes) setup() {
+	route(r, "GET /api/setup", "Find Hermes, its profiles and the service manager", func(ctx context.Context, _ *none) (install.Status, error) {
+		return r.e.Setup.Status(ctx)
+	})
+	route(r, "POST /api/setup", "Install and enable the plugin", func(_ context.Context, in *body[install.Options]) (install.Report, error) {
+		return r.e.Setup.Install(in.Body)
+	})
+	route(r, "DELETE /api/setup", "Remove the plugin and the service", func(context.Context, *none) (install.Report, error) {
+		return r.e.Setup.Uninstall()
+	})
+}

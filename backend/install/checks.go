@@ -1,6 +1,7 @@
 package install
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"os"
@@ -41,8 +42,13 @@ func (in *Installer) checkProfiles() (checks []Check) {
 // checkProfile names the first thing that stands between a profile and the core.
 func (in *Installer) checkProfile(p hermes.Profile) Check {
 	state, r := in.pluginState(p), readReceipt(p)
+	dir := cmp.Or(r.Dir, filepath.Join(in.Root, "lookout"))
 	on, configErr := enabled(p)
 	_, binaryErr := exec.LookPath(r.Binary)
+	unstartable := Fail
+	if _, err := exec.LookPath("lookout"); err == nil { // the plugin's last resort, if Hermes has the same PATH
+		unstartable = Warn
+	}
 	level, detail, advice := Fail, "", runSetup
 	switch {
 	case state == PluginMissing:
@@ -53,14 +59,14 @@ func (in *Installer) checkProfile(p hermes.Profile) Check {
 		detail, advice = "Hermes cannot tell which plugins to load.", "You have to "+configErr.Error()+"."
 	case !on:
 		detail = "The plugin is installed, but not enabled."
-	case r.Binary == "":
-		detail = "The plugin does not know where Lookout is, and cannot start the core."
-	case !sameFile(r.Dir, in.Dir):
-		detail, advice = "The plugin reports to the core in "+r.Dir+", not to this one.", "Set LOOKOUT_HOME to that folder, or run `lookout setup` to use "+in.Dir+"."
-	case binaryErr != nil:
-		detail = "The plugin would start the core from " + r.Binary + ", which is gone."
+	case !sameFile(dir, in.Dir):
+		detail, advice = "The plugin reports to the core in "+dir+", not to this one.", "Set LOOKOUT_HOME to that folder, or run `lookout setup` to use "+in.Dir+"."
 	case state == PluginOutdated:
 		detail = "The plugin's files differ from this version's: they are older, edited or incomplete."
+	case r.Binary == "":
+		level, detail = unstartable, "The plugin does not know where Lookout is, and needs that to start the core."
+	case binaryErr != nil:
+		level, detail = unstartable, "The plugin would start the core from "+r.Binary+", which is gone."
 	case state == PluginNewer:
 		level, detail, advice = Warn, "The plugin is from the newer Lookout "+r.Version+".", "Use "+r.Binary+", or update this copy."
 	case state == PluginLinked:

@@ -25,6 +25,7 @@ func newInstaller(t *testing.T) (*Installer, hermes.Profile) {
 		t.Setenv(name, home)
 	}
 	t.Setenv("XDG_CONFIG_HOME", "")
+	t.Setenv("PATH", "")
 	t.Setenv("HERMES_BIN", filepath.Join(home, "no-hermes"))
 	root := filepath.Join(home, ".hermes")
 	in := New(root, filepath.Join(root, "lookout"), "1.2.0", fstest.MapFS{

@@ -1,0 +1,115 @@
+// Package link holds the window's connection to the core, across the core's restarts.
+package link
+
+import (
+	"context"
+	"encoding/json"
+	"net/http"
+	"sync"
+	"time"
+
+	"github.com/danielgtaylor/huma/v2"
+
+	"lookout/app/client"
+	"lookout/backend/feed"
+)
+
+const (
+	// firstRetry leaves a core that replaces the last one time to take the
+	// lock, before a restart from here would compete for it.
+	firstRetry = time.Second
+	lastRetry  = 15 * time.Second
+)
+
+// Link reaches whichever core runs now. It is safe for concurrent use.
+type Link struct {
+	connect func(context.Context) (*client.Client, error)
+
+	connecting sync.Mutex // lets one caller at a time start a core
+
+	mu      sync.Mutex
+	client  *client.Client
+	failure error
+	tried   chan struct{} // closed after the first attempt
+}
+
+// New returns a link that connects once something follows it.
+func New(connect func(context.Context) (*client.Client, error)) *Link {
+	return &Link{connect: connect, tried: make(chan struct{})}
+}
+
+// Follow passes on a data set's events until ctx ends. It says when the stream
+// opens and breaks, and restarts a core that has died.
+func (l *Link) Follow(ctx context.Context, base string, changed func(up bool), see func(feed.Event)) {
+	for wait := firstRetry; ; wait = min(2*wait, lastRetry) {
+		if c, err := l.reconnect(ctx); err == nil {
+			// However the stream ends, the answer is to open it again.
+			_ = c.Events(ctx, base, func(event feed.Event) {
+				if event.Topic != "connected" {
+					see(event)
+					return
+				}
+				wait = firstRetry
+				changed(true)
+			})
+		}
+		if ctx.Err() != nil {
+			return
+		}
+		changed(false)
+		select {
+		case <-time.After(wait):
+		case <-ctx.Done():
+			return
+		}
+	}
+}
+
+func (l *Link) reconnect(ctx context.Context) (*client.Client, error) {
+	l.connecting.Lock()
+	defer l.connecting.Unlock()
+	c, err := l.connect(ctx)
+	if ctx.Err() != nil {
+		return nil, ctx.Err() // which says nothing about the core
+	}
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if l.client == nil && l.failure == nil {
+		close(l.tried)
+	}
+	l.client, l.failure = c, err
+	return c, err
+}
+
+// current returns the outcome of the latest attempt, and waits for the first.
+func (l *Link) current(ctx context.Context) (*client.Client, error) {
+	select {
+	case <-l.tried:
+	case <-ctx.Done():
+		return nil, ctx.Err()
+	}
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return l.client, l.failure
+}
+
+// Do is like [client.Client.Do].
+func (l *Link) Do(ctx context.Context, method, path string, in, out any) error {
+	c, err := l.current(ctx)
+	if err != nil {
+		return err
+	}
+	return c.Do(ctx, method, path, in, out)
+}
+
+// ServeHTTP passes a request on to the core, with the token, or says why there is no core.
+func (l *Link) ServeHTTP(w http.ResponseWriter, req *http.Request) {
+	c, err := l.current(req.Context())
+	if err != nil {
+		w.Header().Set("Content-Type", "application/problem+json")
+		w.WriteHeader(http.StatusBadGateway)
+		_ = json.NewEncoder(w).Encode(huma.ErrorModel{Status: http.StatusBadGateway, Detail: err.Error()})
+		return
+	}
+	c.Proxy().ServeHTTP(w, req)
+}

@@ -1,0 +1,19 @@
+package engine
+
+import (
+	"context"
+	"os"
+
+	"lookout/backend/install"
+	"lookout/backend/version"
+)
+
+// Diagnose tells whether recording works right now.
+func (s *Setup) Diagnose(ctx context.Context) (install.Diagnosis, error) {
+	if s.e.Demo {
+		return install.Diagnosis{}, errOnlySamples
+	}
+	core := install.Core{PID: os.Getpid(), Version: version.Current, Handshake: install.Handshake(ctx, s.e.Dir), Storage: s.e.storageError()}
+	_, core.LostEvents = s.e.contacts.snapshot()
+	return s.installer.Diagnose(ctx, core, s.e.Settings.Problems()), nil
+}
