@@ -9,7 +9,7 @@ const executablePath = ["chromium", "chromium-browser", "google-chrome"]
 
 export default defineConfig({
   testDir: "src",
-  testMatch: "**/*.spec.ts",
+  testMatch: process.env.BENCH ? "**/*.bench.ts" : "**/*.spec.ts",
   forbidOnly: true,
   reporter: "list",
   // Generous, because they only matter when something is broken or the machine is busy.

@@ -3,7 +3,7 @@ import { once } from "node:events";
 import { createInterface } from "node:readline";
 
 /** A reply of the scripted model. A prompt picks its script by holding `(script NAME)`. */
-type Reply = { text?: string; calls?: { name: string; args: object }[]; status?: number; delay_ms?: number };
+type Reply = { text?: string; calls?: { tool: string; args: object }[]; status?: number; delay_ms?: number };
 
 /** Go's lab.Options. */
 export type LabOptions = {

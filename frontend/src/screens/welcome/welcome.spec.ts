@@ -24,7 +24,7 @@ test("the guide sets up real Hermes, whose unproven claim is then on screen, and
   page,
   core,
 }) => {
-  const edit = { name: "write_file", args: { path: "totals.py", content: "TOTAL = 1\n" } };
+  const edit = { tool: "write_file", args: { path: "totals.py", content: "TOTAL = 1\n" } };
   await core.useLab({
     bare: true,
     scripts: { fix: [{ calls: [edit] }, { text: "I fixed the totals. All tests pass." }] },
