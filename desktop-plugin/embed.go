@@ -6,7 +6,7 @@ import (
 	"io/fs"
 )
 
-//go:embed plugin.yaml __init__.py relay/*.py
+//go:embed plugin.yaml __init__.py relay/*.py skills
 var files embed.FS
 
 // Files is the plugin's folder, without its tests and sources.

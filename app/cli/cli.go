@@ -86,12 +86,12 @@ func (a *app) root() *cobra.Command {
 		commands []*cobra.Command
 	}{
 		{"Runs", slices.Concat(
-			[]*cobra.Command{a.runsCommand(), a.showCommand(), a.ackCommand(), a.purgeCommand()},
+			[]*cobra.Command{a.runsCommand(), a.showCommand(), a.ackCommand(), a.purgeCommand(), a.demoCommand()},
 			a.jobsCommands(), a.alertsCommands(), a.phoneCommands(), a.importCommands(), a.checkCommands())},
 		{"Tools", slices.Concat(a.toolsCommands(), a.routeCommands(), a.guardCommands(), a.jevCommands(), a.rtkCommands())},
 		{"Set-up", slices.Concat(
 			a.setupCommands(), a.doctorCommands(), a.settingsCommands(),
-			[]*cobra.Command{a.serveCommand(), a.startCommand(), a.stopCommand()})},
+			[]*cobra.Command{a.hostsCommand(), a.serveCommand(), a.startCommand(), a.stopCommand(), a.pipeCommand()})},
 	} {
 		root.AddGroup(&cobra.Group{ID: group.title, Title: group.title + ":"})
 		for _, cmd := range group.commands {

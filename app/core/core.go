@@ -140,15 +140,15 @@ func (p Place) listen(ctx context.Context, e *engine.Engine, ready func(endpoint
 
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
+	var doors sync.WaitGroup
 	server := &http.Server{
-		Handler:           api.New(api.Config{Engine: e, Endpoint: at, Assets: frontend.Assets(), Stop: stop}),
+		Handler:           api.New(ctx, &doors, api.Config{Engine: e, Endpoint: at, Assets: frontend.Assets(), Stop: stop}),
 		BaseContext:       func(net.Listener) context.Context { return ctx },
 		ReadHeaderTimeout: 10 * time.Second,
 	}
 	if err := at.Write(p.Dir); err != nil {
 		return err
 	}
-	var doors sync.WaitGroup
 	doors.Go(func() { hook.Serve(ctx, hooks, at.HookSecret, e) })
 	doors.Go(func() {
 		err = server.Serve(port)

@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 	"io/fs"
 	"net/http"
+	"sync"
 
 	"github.com/danielgtaylor/huma/v2"
 
@@ -27,8 +28,9 @@ type Config struct {
 	Stop func()
 }
 
-// New returns the handler for the whole port.
-func New(cfg Config) http.Handler {
+// New returns the handler for the whole port. What it starts in the background
+// ends with ctx and is counted in running.
+func New(ctx context.Context, running *sync.WaitGroup, cfg Config) http.Handler {
 	r := newRoutes(cfg.Engine)
 	r.core(cfg)
 	token := cfg.Endpoint.Token
@@ -38,6 +40,8 @@ func New(cfg Config) http.Handler {
 	mux.Handle("/api/", withToken(token, r.mux))
 	mux.Handle("/api/hello", sameOrigin(r.mux))
 	mux.Handle("/api/session", sameOrigin(r.mux))
+	mux.Handle("/demo/api/", withToken(token, http.StripPrefix("/demo", &demoDoor{ctx: ctx, config: cfg.Engine.Config, running: running})))
+	mux.Handle("/hosts/{name}/api/{path...}", withToken(token, hostDoor(cfg.Engine.Hosts)))
 	return loopbackOnly(mux)
 }
 

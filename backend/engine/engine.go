@@ -46,6 +46,7 @@ type Engine struct {
 	Phone      *Phone
 	Tracing    *Tracing
 	Setup      *Setup
+	Hosts      *Hosts
 
 	store     *store.Store
 	recorder  *recorder.Recorder
@@ -85,7 +86,7 @@ func Open(cfg Config) (*Engine, error) {
 	for _, open := range []func() error{
 		e.openRecording, e.openContacts, e.openCommands, e.openRetention,
 		e.openGuardrails, e.openRTK, e.openJev, e.openAdvisor, e.openActivity,
-		e.openHistory, e.openAlerts, e.openJobs, e.openPhone, e.openTracing, e.openSetup,
+		e.openHistory, e.openAlerts, e.openJobs, e.openPhone, e.openTracing, e.openSetup, e.openHosts,
 	} {
 		if err := open(); err != nil {
 			e.stop()

@@ -25,13 +25,14 @@ func (e *Engine) Before(ctx context.Context, m run.Moment) run.Advice {
 	if m.Tool != "terminal" || advice.Block != "" || advice.Approve != nil || !e.RTK.Enabled(m.Profile) {
 		return advice
 	}
-	m.Args = edited(m.Args, advice.Edits)
+	m.Args = Edited(m.Args, advice.Edits)
 	offer := e.RTK.Offer(ctx, m)
 	advice.Rewrite, advice.Record = offer.Rewrite, append(advice.Record, offer.Record...)
 	return advice
 }
 
-func edited(args map[string]any, edits []run.Edit) map[string]any {
+// Edited returns a copy of args as the plugin will leave them after following edits.
+func Edited(args map[string]any, edits []run.Edit) map[string]any {
 	out := map[string]any{}
 	maps.Copy(out, args)
 	for _, edit := range edits {

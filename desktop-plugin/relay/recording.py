@@ -124,7 +124,8 @@ class _Recorder:
         self._tell("helper_end", _parent(kw), child=child, text=summary, status=kw.get("child_status"))
 
     def pre_approval_request(self, kw: Message) -> None:
-        self._tell("approval_start", kw, name=kw.get("description"), text=text_of(kw.get("command")))
+        if kw.get("surface") != "smart":  # there Hermes asks a model, and nobody is waited for
+            self._tell("approval_start", kw, name=kw.get("description"), text=text_of(kw.get("command")))
 
     def post_approval_response(self, kw: Message) -> None:
         command = text_of(kw.get("command"))

@@ -1,0 +1,81 @@
+package api
+
+import (
+	"context"
+	"errors"
+	"net/http"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"sync"
+	"time"
+
+	"lookout/backend/demo"
+	"lookout/backend/engine"
+)
+
+// demoAttention is how long the demo stays animated after its last request.
+const demoAttention = time.Minute
+
+// demoDoor serves the sample data set from an engine of its own, which it
+// opens on first use and closes when ctx ends.
+type demoDoor struct {
+	ctx     context.Context
+	config  engine.Config
+	running *sync.WaitGroup
+
+	mu      sync.Mutex
+	routes  http.Handler
+	askedAt time.Time
+}
+
+func (d *demoDoor) ServeHTTP(w http.ResponseWriter, req *http.Request) {
+	if !harmless(req) {
+		refuse(w, http.StatusForbidden, "the demo only shows; leave it to change anything")
+		return
+	}
+	routes, err := d.open()
+	if err != nil {
+		refuse(w, http.StatusInternalServerError, err.Error())
+		return
+	}
+	routes.ServeHTTP(w, req)
+}
+
+// demoWrites are the routes beside GET that cannot reach outside the demo's folder.
+var demoWrites = []string{"/api/findings/*/ack", "/api/route", "/api/settings", "/api/settings/*", "/api/jobs/*/*", "/api/jobs/*/*/*"}
+
+func harmless(req *http.Request) bool {
+	return req.Method == http.MethodGet || slices.ContainsFunc(demoWrites, func(pattern string) bool {
+		matched, _ := path.Match(pattern, req.URL.Path) // the patterns are well formed
+		return matched
+	})
+}
+
+func (d *demoDoor) open() (http.Handler, error) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	d.askedAt = time.Now()
+	if d.routes != nil || d.ctx.Err() != nil {
+		return d.routes, d.ctx.Err()
+	}
+	config := d.config
+	config.Dir = filepath.Join(config.Dir, "demo")
+	e, err := demo.Open(config)
+	if err != nil {
+		return nil, err
+	}
+	d.running.Go(func() {
+		demo.Animate(d.ctx, e, d.watched)
+		config.Log.Err(errors.Join(e.Close(), os.RemoveAll(config.Dir))).Msg("the demo has ended")
+	})
+	d.routes = newRoutes(e).mux
+	return d.routes, nil
+}
+
+func (d *demoDoor) watched() bool {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	return time.Since(d.askedAt) < demoAttention
+}

@@ -1,0 +1,112 @@
+package demo
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"time"
+
+	"lookout/backend/engine"
+	"lookout/backend/run"
+)
+
+// player acts out one sample, on a clock of its own or in real time.
+type player struct {
+	engine *engine.Engine
+	clock  time.Time
+	live   bool
+	ids    int
+}
+
+// turn is the ids that a turn's events share.
+type turn struct{ session, id, source, model string }
+
+func (p *player) play(ctx context.Context, s sample) {
+	t := turn{session: p.clock.Format("20060102_150405"), source: s.source, model: cmp.Or(s.model, "hermes-4-70b")}
+	if s.job.id != "" {
+		t.session, t.source, s.prompt = "cron_"+s.job.id+"_"+t.session, run.SourceCron, s.job.prompt
+	}
+	t.id = t.session + ":1"
+	p.tell(t, run.Tell{Kind: run.TurnStarted, Text: s.prompt})
+	p.work(ctx, t, s)
+	if s.breaksOff {
+		p.engine.Gone(t.session)
+		return
+	}
+	if s.outage == "" {
+		p.tell(t, run.Tell{Kind: run.Answered, Text: s.answer})
+	}
+	p.tell(t, run.Tell{Kind: run.TurnEnded})
+}
+
+func (p *player) work(ctx context.Context, t turn, s sample) {
+	for _, batch := range s.steps {
+		p.think(ctx, t, s)
+		p.act(ctx, t, batch)
+	}
+	p.think(ctx, t, s)
+}
+
+func (p *player) think(ctx context.Context, t turn, s sample) {
+	request := p.newID()
+	p.tell(t, run.Tell{Kind: run.ModelStarted, Request: request})
+	vary := int64(p.clock.Unix()+int64(p.ids)) * 7919 % 100
+	p.pass(ctx, time.Duration(700+14*vary)*time.Millisecond)
+	end := run.Tell{Kind: run.ModelEnded, Request: request, Error: s.outage, Final: s.outage != ""}
+	if s.outage == "" {
+		end.Usage = run.Tokens{Input: cmp.Or(s.tokens, 1400) + 4*vary, Output: 80 + vary, CacheRead: 3200}
+	}
+	p.tell(t, end)
+}
+
+// act starts a batch's calls together and ends them in order.
+func (p *player) act(ctx context.Context, t turn, batch []call) {
+	ids, began := make([]string, len(batch)), p.clock
+	for i, c := range batch {
+		ids[i] = p.newID()
+		advice := p.engine.Before(ctx, run.Moment{
+			Profile: run.DefaultProfile, Session: t.session, Turn: t.id, Model: t.model, Call: ids[i], Tool: c.tool, Args: c.args,
+		})
+		p.tell(t, run.Tell{Kind: run.ToolStarted, Call: ids[i], Name: c.tool, Args: engine.Edited(c.args, advice.Edits)})
+		if len(advice.Record) > 0 {
+			p.tell(t, run.Tell{Kind: run.Steered, Call: ids[i], Interventions: advice.Record})
+		}
+	}
+	for i, c := range batch {
+		if c.approval != "" {
+			p.tell(t, run.Tell{Kind: run.ApprovalStarted, Call: ids[i], Name: c.approval, Text: fmt.Sprint(c.args["command"])})
+			p.pass(ctx, 9*time.Second)
+			p.tell(t, run.Tell{Kind: run.ApprovalEnded, Call: ids[i], Status: "once"})
+		}
+		for _, helper := range c.helpers {
+			p.delegate(ctx, t, helper)
+		}
+		p.pass(ctx, max(10*time.Millisecond, c.takes-p.clock.Sub(began)))
+		p.tell(t, run.Tell{Kind: run.ToolEnded, Call: ids[i], Name: c.tool, Result: c.result})
+	}
+}
+
+func (p *player) delegate(ctx context.Context, parent turn, s sample) {
+	session := parent.session + "_" + p.newID()
+	child := turn{session: session, id: session + ":1", source: "subagent", model: parent.model}
+	p.tell(parent, run.Tell{Kind: run.HelperStarted, Child: session, Text: s.prompt})
+	p.work(ctx, child, s)
+	p.tell(parent, run.Tell{Kind: run.HelperEnded, Child: session, Text: s.answer, Status: "completed"})
+}
+
+func (p *player) tell(t turn, e run.Tell) {
+	e.Origin, e.Profile, e.Sender, e.At = run.Demo, run.DefaultProfile, t.session, float64(p.clock.UnixMicro())/1e6
+	e.Session, e.Turn, e.Source, e.Model = t.session, t.id, t.source, t.model
+	p.engine.Record(&e)
+}
+
+func (p *player) pass(ctx context.Context, d time.Duration) {
+	if p.clock = p.clock.Add(d); p.live {
+		sleep(ctx, d)
+	}
+}
+
+func (p *player) newID() string {
+	p.ids++
+	return fmt.Sprint("id", p.ids)
+}
