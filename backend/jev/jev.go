@@ -60,6 +60,7 @@ type Form struct {
 
 // The forms of the ids in the settings.
 var (
+	BackendID = Form{`^(typesafe|cloudflare)$`, 10, "the backend is typesafe or cloudflare"}
 	AccountID = Form{`^[0-9a-fA-F]{32}$`, 32, "a Cloudflare account id is 32 hexadecimal digits"}
 	GatewayID = Form{`^([a-z0-9_]+(-[a-z0-9_]+)*)?$`, 64, "a gateway id is up to 64 of a-z, 0-9 and _, with single hyphens between them"}
 	modelID   = Form{`^[A-Za-z0-9._/@-]+$`, 128, "a model name is up to 128 letters, digits and . _ / @ -"}
@@ -95,7 +96,7 @@ func checkConnection(s settings.Jev) error {
 	backend, ok := BackendOf(s)
 	switch t := s.ReviewThreshold; {
 	case !ok:
-		return errors.New("the backend is typesafe or cloudflare")
+		return errors.New(BackendID.Rule)
 	case !(s.Timeout >= 1 && s.Timeout <= maxTimeout):
 		return errors.New("jev.timeout is from 1 to 120 seconds")
 	case t != 0 && !(t > 0.5 && t < 1):

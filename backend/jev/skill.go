@@ -5,12 +5,21 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"strings"
 
 	"lookout/backend/textfile"
 )
 
 // skillFile is the skill's place, both in the plugin and in a profile's home.
 const skillFile = "skills/jev/SKILL.md"
+
+// Guide returns the plugin's skill without its front matter: what the agent
+// needs to know about Jev is what a person does.
+func Guide(plugin fs.FS) (string, error) {
+	text, err := fs.ReadFile(plugin, skillFile)
+	_, body, _ := strings.Cut(textfile.Decode(text), "\n---\n")
+	return strings.TrimSpace(body), err
+}
 
 func (a Account) skillPath() string { return filepath.Join(a.Profile.Home, skillFile) }
 

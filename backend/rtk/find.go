@@ -12,14 +12,17 @@ import (
 	"golang.org/x/mod/semver"
 )
 
-// SampleCommand is what a binary is asked to rewrite to show that it is RTK.
-const SampleCommand = "git status"
+// Sample is a rewrite that a binary has just made.
+type Sample struct {
+	Before string `json:"before"`
+	After  string `json:"after"`
+}
 
 // Installation is what a search of this machine found.
 type Installation struct {
 	Path    string `json:"path,omitempty" doc:"RTK's binary, if there is one."`
 	Version string `json:"version,omitempty"`
-	Sample  string `json:"sample,omitempty" doc:"What that binary just made of 'git status'."`
+	Sample  Sample `json:"sample"`
 	OnPath  bool   `json:"on_path" doc:"Whether it is the rtk that the agent's shell runs."`
 	// PathAdvice is set when there is a binary and OnPath is not.
 	PathAdvice string   `json:"path_advice,omitempty" doc:"How to make the agent's shell find it."`
@@ -65,17 +68,17 @@ func find(ctx context.Context, agentPath, ownPath, target string) Installation {
 
 // probe tells RTK from other programs of its name by having it rewrite a
 // command. It tries a second one, since RTK's own settings can exclude the first.
-func probe(ctx context.Context, file string) (sample string, err error) {
-	for _, command := range []string{SampleCommand, "ls"} {
+func probe(ctx context.Context, file string) (Sample, error) {
+	for _, command := range []string{"git status", "ls"} {
 		rewritten, err := program{file: file}.rewrite(ctx, patientLimit, command)
 		if err != nil {
-			return "", err
+			return Sample{}, err
 		}
 		if rewritten == "rtk "+command {
-			return rewritten, nil
+			return Sample{command, rewritten}, nil
 		}
 	}
-	return "", fmt.Errorf("does not rewrite %q", SampleCommand)
+	return Sample{}, errors.New("does not rewrite `git status`")
 }
 
 // version returns "" for a binary that names none.

@@ -53,6 +53,9 @@ func (r *Rewriter) Offer(ctx context.Context, c Call, now time.Time) Offer {
 	if reason != "" {
 		return Offer{Skipped: reason}
 	}
+	if c.Path == "" {
+		return Offer{Skipped: pathUnknown}
+	}
 	found := lookUp(c.Path)
 	if len(found) == 0 {
 		return r.failed(notFound, false, now)

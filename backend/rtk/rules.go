@@ -1,25 +1,30 @@
 package rtk
 
 import (
+	"fmt"
 	"slices"
+	"strconv"
 	"strings"
+
+	"lookout/backend/run"
 )
 
 // Reason says why a command ran as the agent wrote it.
 type Reason string
 
 const (
-	notLocal   Reason = "The terminal is not on this machine"
-	notFound   Reason = "The agent's shell cannot find rtk"
-	background Reason = "It runs in the background or on a terminal, where rtk would hold its output back"
-	feeds      Reason = "Its output feeds a program or a file"
-	notPlain   Reason = "It is more than a plain list of commands"
-	movesPath  Reason = "It may change PATH, and with it whether rtk is found"
-	listed     Reason = "It is on your skip list"
-	evidence   Reason = "Hermes's verify-on-stop would not count a check that ran through rtk"
-	notTheSame Reason = "rtk would run something other than the command as written"
-	unfaithful Reason = "rtk is known to lose this command's exit code or part of its answer"
-	resting    Reason = "rtk timed out three times in a row and is left out for a minute"
+	notLocal    Reason = "The terminal is not on this machine"
+	notFound    Reason = "The agent's shell cannot find rtk"
+	pathUnknown Reason = "The PATH of the agent's shell was not known yet"
+	background  Reason = "It runs in the background or on a terminal, where rtk would hold its output back"
+	feeds       Reason = "Its output feeds a program or a file"
+	notPlain    Reason = "It is more than a plain list of commands"
+	movesPath   Reason = "It may change PATH, and with it whether rtk is found"
+	listed      Reason = "It is on your skip list"
+	evidence    Reason = "Hermes's verify-on-stop would not count a check that ran through rtk"
+	notTheSame  Reason = "rtk would run something other than the command as written"
+	unfaithful  Reason = "rtk is known to lose this command's exit code or part of its answer"
+	resting     Reason = "rtk timed out three times in a row and is left out for a minute"
 )
 
 // Call is a terminal call and its surroundings.
@@ -32,6 +37,20 @@ type Call struct {
 	Streams      bool
 	VerifyOnStop bool
 	Skip         []string // the user's skip list
+}
+
+// CallAt reads the terminal call that the agent is about to make.
+func CallAt(m run.Moment, skip []string) Call {
+	command, _ := m.Args["command"].(string)
+	// Hermes turns "true" into true only after this moment.
+	isSet := func(name string) bool {
+		on, _ := strconv.ParseBool(fmt.Sprint(m.Args[name]))
+		return on
+	}
+	return Call{
+		Command: command, Streams: isSet("background") || isSet("pty"), Skip: skip,
+		Backend: m.Shell.Backend, Dir: m.Shell.Dir, Path: m.Shell.Path, VerifyOnStop: m.Shell.VerifyOnStop,
+	}
 }
 
 // lineRules leave a command alone before rtk is asked about it.

@@ -1,11 +1,16 @@
 """The jev_evaluate tool: its schema, and its keys as Hermes resolves them for the current profile."""
 
 import contextlib
-import importlib
+import json
 import os
+from pathlib import Path
 from typing import Any
 
+from . import commands, host
+from .link import Link
+
 _KEY_NAMES = ("TYPESAFE_API_KEY", "CLOUDFLARE_JEV_API_TOKEN")
+_TIMEOUT = 125.0  # the core gives up first, after at most 120 s
 
 SCHEMA: dict[str, Any] = {
     "name": "jev_evaluate",
@@ -47,26 +52,30 @@ SCHEMA: dict[str, Any] = {
     },
 }
 
-UNREACHABLE: dict[str, Any] = {
-    "ok": False,
-    "error": "evaluation_failed",
-    "message": "Lookout's core did not answer.",
-    "hint": "Decide without Jev. `lookout doctor` says what is wrong.",
-    "advisory_only": True,
-    "execution_authorized": False,
-}
-
 
 def secrets() -> dict[str, str]:
-    """Return the keys that are set, by name. Call it on the agent's thread, which carries the scope.
+    """Returns the keys that are set, by name. Call it on the agent's thread, which carries the scope.
 
     A gateway that serves several profiles refuses a read outside any scope. The answer is then
     empty, because this process's environment may hold another profile's key.
     """
-    try:
-        read = importlib.import_module("agent.secret_scope").get_secret
-    except ImportError:
-        read = os.environ.get  # a Hermes without scopes has one profile to a process
+    read = host.find("agent.secret_scope", "get_secret") or os.environ.get
     with contextlib.suppress(Exception):
         return {name: key for name in _KEY_NAMES if (key := read(name))}
     return {}
+
+
+def register(ctx: Any, link: Link) -> None:
+    if host.is_enabled("jev"):
+        return
+
+    def evaluate(args: object, **kw: Any) -> str:
+        text = link.tool("jev_evaluate", args, _TIMEOUT, kw.get("session_id") or "", secrets())
+        if "ok" in (result := json.loads(text)):
+            return text
+        failure = {"ok": False, "error": "evaluation_failed", "message": result["error"], "hint": "Decide without Jev."}
+        return json.dumps({**failure, "advisory_only": True, "execution_authorized": False})
+
+    ctx.register_tool("jev_evaluate", "jev", SCHEMA, evaluate)
+    commands.add_cli_command(ctx, link, "jev", "Set up, test and ask Jev", prefix=("jev",))
+    ctx.register_skill("jev", Path(__file__).parent.parent / "skills" / "jev" / "SKILL.md")

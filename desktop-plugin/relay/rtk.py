@@ -7,7 +7,6 @@ an approval is missing, the answer is an objection, and the command runs as the 
 import contextlib
 import fnmatch
 import functools
-import importlib
 import os
 import re
 import shlex
@@ -16,6 +15,8 @@ import threading
 from concurrent.futures import Future
 from pathlib import Path
 from typing import Any
+
+from . import host
 
 _APPROVAL = ("tools.approval", "tools.approval_detection", "tools.approval_floors")
 _LOCAL = ("tools.environments.local",)
@@ -27,7 +28,7 @@ _WRAPPED = re.compile(r"(?<![^\s;&(])rtk ([\w.-]+)")
 
 
 def shell(task_id: str = "") -> dict[str, str | bool]:
-    """Describe the local terminal. An empty path means that it is not known."""
+    """Describes the local terminal. An empty path means that it is not known."""
     path, verify_on_stop = "", True
     with contextlib.suppress(Exception):
         verify_on_stop = _verifies_on_stop()
@@ -38,7 +39,7 @@ def shell(task_id: str = "") -> dict[str, str | bool]:
 
 
 def objection(original: str, rewritten: str, task_id: str = "", workdir: str = "") -> str | None:
-    """Say why the original must run instead of its rewrite, or return None."""
+    """Says why the original must run instead of its rewrite, or returns None."""
     try:
         config = _hermes("load_config", ("hermes_cli.config",))()
         return (
@@ -53,8 +54,8 @@ def objection(original: str, rewritten: str, task_id: str = "", workdir: str = "
 
 def _hermes(name: str, modules: tuple[str, ...], fallback: Any = None) -> Any:
     for module in modules:
-        with contextlib.suppress(ImportError, AttributeError):
-            return getattr(importlib.import_module(module), name)
+        if found := host.find(module, name):
+            return found
     if fallback is None:
         raise LookupError(name)
     return fallback
@@ -91,7 +92,7 @@ def _verifies_on_stop() -> bool:
 
 
 def _evidence_objection(command: str, workdir: str) -> str | None:
-    """Cover the project's own checks; the core already leaves the well-known ones alone."""
+    """Covers the project's own checks; the core already leaves the well-known ones alone."""
     classify = _hermes("classify_verification_command", ("agent.verification_evidence",), _nothing)
     if classify is not _nothing and _verifies_on_stop() and classify(command, cwd=workdir or None):
         return "Hermes's verify-on-stop would not count a check that ran through rtk"
@@ -99,14 +100,14 @@ def _evidence_objection(command: str, workdir: str) -> str | None:
 
 
 def _shell_objection(original: str, rewritten: str, task_id: str) -> str | None:
-    """Object where rtk, which starts programs itself, would bypass an alias or a function."""
+    """Objects where rtk, which starts programs itself, would bypass an alias or a function."""
     shadowed = {alias or function for alias, function in _SHADOWED.findall(_shell_state(task_id))}
     wrapped = {"rtk", *_WRAPPED.findall(rewritten), *(set(original.split()) - set(rewritten.split()))}
     return "The agent's shell has an alias or a function for it" if shadowed & wrapped else None
 
 
 def _shell_state(task_id: str) -> str:
-    """Return the shell's variables, functions and aliases as Bash prints them.
+    """Returns the shell's variables, functions and aliases as Bash prints them.
 
     Hermes keeps them in a snapshot from the first command on. That starts as a login shell,
     whose PATH can be quite unlike this process's.
@@ -125,7 +126,7 @@ def _shell_state(task_id: str) -> str:
 
 @functools.lru_cache(maxsize=8)
 def _login_shell(files: tuple[tuple[str, float], ...], env: tuple[tuple[str, str], ...]) -> "_LoginShell":
-    """Start a login shell, or return the one that ran with these files at these modification times."""
+    """Starts a login shell, or returns the one that ran with these files at these modification times."""
     return _LoginShell([file for file, _ in files], dict(env))
 
 
