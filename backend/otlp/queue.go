@@ -1,0 +1,164 @@
+package otlp
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"sync"
+	"time"
+
+	"lookout/backend/run"
+)
+
+const (
+	maxWaiting = 5000
+	maxAge     = 24 * time.Hour
+	// A failure pauses all sending, for a time that doubles between these.
+	firstPause, longestPause = 2 * time.Second, time.Minute
+	// settling is the wait for a run that may yet change: history may replace
+	// a broken one, and a subagent may outlive its turn, for up to helperPatience.
+	settling       = 30 * time.Second
+	helperPatience = time.Hour
+	// lastChance is how long stopping waits for what is still queued.
+	lastChance = 2 * time.Second
+)
+
+// Status counts runs since the core started.
+type Status struct {
+	Sent    int       `json:"sent"`
+	Waiting int       `json:"waiting"`
+	Dropped int       `json:"dropped" doc:"Runs given up after a day of failures, or because too many were waiting."`
+	SentAt  time.Time `json:"sent_at,omitzero" required:"false"`
+	Problem string    `json:"problem,omitempty" doc:"Why the last attempt failed. Empty after a success."`
+}
+
+// Queue exports runs in the background. It holds only their ids, so a dead
+// collector costs recording neither time nor memory. It is safe for concurrent use.
+type Queue struct {
+	load func(id string) (run.Run, bool)
+	send func(context.Context, *run.Run) error
+	wake chan struct{}
+
+	mu      sync.Mutex
+	waiting []item
+	status  Status
+}
+
+type item struct {
+	id         string
+	added, due time.Time
+}
+
+// NewQueue returns a queue that reads a run with load when its turn comes. A
+// run that is gone by then, or for which send gives [ErrOff], is passed over.
+func NewQueue(load func(id string) (run.Run, bool), send func(context.Context, *run.Run) error) *Queue {
+	return &Queue{load: load, send: send, wake: make(chan struct{}, 1)}
+}
+
+// Add queues a run that has ended. It never waits.
+func (q *Queue) Add(r *run.Run) {
+	it := item{r.ID, time.Now(), time.Now()}
+	if !r.Whole() {
+		it.due = it.due.Add(settling)
+	}
+	q.push(it)
+	select {
+	case q.wake <- struct{}{}:
+	default:
+	}
+}
+
+// Status returns the counts so far.
+func (q *Queue) Status() Status {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	status := q.status
+	status.Waiting = len(q.waiting)
+	return status
+}
+
+// Run sends until ctx ends, and then for a moment longer.
+func (q *Queue) Run(ctx context.Context) {
+	sending, cancel := context.WithCancel(context.WithoutCancel(ctx))
+	defer cancel()
+	defer context.AfterFunc(ctx, func() { time.AfterFunc(lastChance, cancel) })()
+	for pause := firstPause; ctx.Err() == nil; {
+		wake, again := q.wake, (<-chan time.Time)(nil)
+		if !q.drain(sending, false) {
+			wake, again, pause = nil, time.After(pause), min(2*pause, longestPause)
+		} else if pause = firstPause; q.Status().Waiting > 0 {
+			again = time.After(settling)
+		}
+		select {
+		case <-ctx.Done():
+		case <-wake:
+		case <-again:
+		}
+	}
+	q.drain(sending, true)
+}
+
+// drain sends what is due, or everything, and reports false at the first
+// failure. That run goes to the back, so one that is refused holds up no other.
+func (q *Queue) drain(ctx context.Context, all bool) bool {
+	for {
+		it, ok := q.pop(all)
+		if !ok {
+			return true
+		}
+		r, ok := q.load(it.id)
+		if !ok || r.Ending == run.Open {
+			continue
+		}
+		busy := slices.ContainsFunc(r.Steps, func(s run.Step) bool { return s.Outcome == run.StepRunning })
+		if busy && !all && time.Since(it.added) < helperPatience {
+			it.due = time.Now().Add(settling)
+			q.push(it)
+			continue
+		}
+		err := q.send(ctx, &r)
+		if errors.Is(err, ErrOff) {
+			continue
+		}
+		if q.note(err); err != nil {
+			q.push(it)
+			return false
+		}
+	}
+}
+
+func (q *Queue) note(err error) {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	if err != nil {
+		q.status.Problem = err.Error()
+		return
+	}
+	q.status.Sent, q.status.SentAt, q.status.Problem = q.status.Sent+1, time.Now().UTC(), ""
+}
+
+func (q *Queue) push(it item) {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	switch {
+	case time.Since(it.added) > maxAge:
+		q.status.Dropped++
+		return
+	case len(q.waiting) == maxWaiting:
+		q.waiting, q.status.Dropped = q.waiting[1:], q.status.Dropped+1
+	}
+	q.waiting = append(q.waiting, it)
+}
+
+func (q *Queue) pop(all bool) (item, bool) {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	now := time.Now()
+	at := slices.IndexFunc(q.waiting, func(it item) bool { return all || !it.due.After(now) })
+	if at < 0 {
+		return item{}, false
+	}
+	it := q.waiting[at]
+	q.waiting = slices.Delete(q.waiting, at, at+1)
+	return it, true
+}
