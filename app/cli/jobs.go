@@ -1,5 +1,162 @@
 package cli
 
-import "github.com/spf13/cobra"
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"net/http"
+	"slices"
+	"strings"
+	"time"
 
-func (a *app) jobsCommands() []*cobra.Command { return nil }
+	"github.com/spf13/cobra"
+
+	"lookout/app/terminal"
+	"lookout/backend/engine"
+	"lookout/backend/run"
+	"lookout/backend/schedule"
+)
+
+// stripLength is how many of a job's attempts the table shows.
+const stripLength = 12
+
+// jobLooks gives each state a mark, so that none depends on colour.
+var jobLooks = map[schedule.State]terminal.Text{
+	schedule.OK:          terminal.Green.Of("✓"),
+	schedule.Running:     terminal.Normal.Of("▸"),
+	schedule.Flagged:     terminal.Yellow.Of("!"),
+	schedule.Recovered:   terminal.Yellow.Of("!"),
+	schedule.Undelivered: terminal.Yellow.Of("↛"),
+	schedule.Failed:      terminal.Red.Of("✗"),
+	schedule.Stuck:       terminal.Red.Of("▸"),
+	schedule.Missed:      terminal.Red.Of("_"),
+	schedule.Overdue:     terminal.Red.Of("_"),
+	schedule.Incomplete:  terminal.Normal.Of("?"),
+	schedule.Unknown:     terminal.Normal.Of("?"),
+	schedule.Paused:      terminal.Dim.Of("·"),
+	schedule.New:         terminal.Dim.Of("·"),
+}
+
+func (a *app) jobsCommands() []*cobra.Command {
+	cmd := &cobra.Command{
+		Use: "jobs [JOB]", Short: "List cron jobs with their recent runs, or show one", Args: cobra.MaximumNArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if len(args) == 0 {
+				return a.listJobs(cmd.Context())
+			}
+			var job engine.Job
+			if err := a.get(cmd.Context(), "/api/jobs/"+pathPart(args[0]), &job); err != nil {
+				return err
+			}
+			return a.print(job, func() { a.showJob(job) })
+		},
+	}
+	cmd.AddCommand(&cobra.Command{
+		Use: "accept JOB", Short: "Accept the new normal: restart a job's baseline", Args: cobra.ExactArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			var job engine.Job
+			if err := a.call(cmd.Context(), http.MethodPost, "/api/jobs/"+pathPart(args[0])+"/normal", nil, &job); err != nil {
+				return err
+			}
+			return a.print(job, func() {
+				a.out.Line("The next %d healthy runs of %s make its new baseline.", job.BaselineRuns, job.Name)
+			})
+		},
+	}, &cobra.Command{
+		Use: "unsilence JOB RULE", Short: "Let a rule flag a job again", Args: cobra.ExactArgs(2),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			var job engine.Job
+			path := "/api/jobs/" + pathPart(args[0]) + "/silences/" + pathPart(args[1])
+			if err := a.call(cmd.Context(), http.MethodDelete, path, nil, &job); err != nil {
+				return err
+			}
+			return a.print(job, func() { a.out.Line("%s flags %s again.", args[1], job.Name) })
+		},
+	})
+	return []*cobra.Command{cmd}
+}
+
+func (a *app) listJobs(ctx context.Context) error {
+	var board engine.JobBoard
+	if err := a.get(ctx, "/api/jobs", &board); err != nil {
+		return err
+	}
+	a.warnIfBlind(ctx)
+	for _, s := range board.Schedulers {
+		if s.Problem != "" {
+			a.errs.Line("%s %s", terminal.Yellow.Of("The jobs of profile "+s.Profile+" are unknown:"), s.Problem)
+		} else if s.Pulse == schedule.Stalled && !a.json {
+			a.errs.Line("%s `hermes cron status` says why.", terminal.Red.Of("The scheduler of profile "+s.Profile+" has stopped."))
+		}
+	}
+	return a.print(board.Jobs, func() {
+		var rows [][]any
+		for _, job := range board.Jobs {
+			var strip strings.Builder
+			for _, attempt := range job.Attempts[max(0, len(job.Attempts)-stripLength):] {
+				strip.WriteString(jobLooks[attempt.State].Value)
+			}
+			rows = append(rows, []any{
+				job.ID, jobStateText(job.State), cmp.Or(strip.String(), "-"), nextRunText(job), cmp.Or(job.Schedule, "-"),
+				tokenText(job.Baseline.Tokens), job.Name,
+			})
+		}
+		if len(rows) > 0 {
+			a.out.Table([]string{"JOB", "STATE", "RECENT", "NEXT", "SCHEDULE", "USUAL TOKENS", "NAME"}, rows)
+		} else if len(board.Schedulers) == 0 {
+			a.out.Line("No cron jobs. Make one with `hermes cron create`.")
+		}
+	})
+}
+
+func (a *app) showJob(job engine.Job) {
+	a.out.Line("%s  %s", terminal.Bold.Of(job.Name), jobStateText(job.State))
+	facts := [][]any{{"Job", job.ID}, {"Profile", job.Profile}, {"Schedule", cmp.Or(job.Schedule, "-")}, {"Next run", nextRunText(job)}}
+	if !job.UnknownSince.IsZero() {
+		facts = append(facts, []any{"Unknown since", clock(job.UnknownSince)})
+	}
+	if !job.Script {
+		facts = append(facts, []any{"Baseline", baselineText(job)})
+	}
+	for _, s := range job.Silenced {
+		facts = append(facts, []any{"Silenced", fmt.Sprintf("%s (to undo: lookout jobs unsilence %s %s)", s.Rule, job.ID, s.Rule)})
+	}
+	a.out.Table(nil, facts)
+
+	var rows [][]any
+	for _, at := range slices.Backward(job.Attempts) {
+		tools := "-"
+		if at.RunID != "" {
+			tools = fmt.Sprint(at.ToolCalls)
+		}
+		rows = append(rows, []any{
+			clock(at.At), jobStateText(at.State), cmp.Or(run.ShortID(at.RunID), "-"), tools, tokenText(at.Tokens),
+			durationText(time.Duration(at.DurationMS) * time.Millisecond), at.Note,
+		})
+	}
+	if len(rows) > 0 {
+		a.out.Line("")
+		a.out.Table([]string{"WHEN", "RESULT", "RUN", "TOOLS", "TOKENS", "TOOK", "NOTE"}, rows)
+	}
+}
+
+func jobStateText(state schedule.State) terminal.Text {
+	look := jobLooks[state]
+	return look.Style.Of(look.Value + " " + string(state))
+}
+
+func nextRunText(job engine.Job) string {
+	if job.NextRunAt.IsZero() {
+		return "-"
+	}
+	return clock(job.NextRunAt)
+}
+
+func baselineText(job engine.Job) string {
+	b := job.Baseline
+	if b.Runs < job.BaselineRuns {
+		return fmt.Sprintf("learning: %d of %d healthy runs", b.Runs, job.BaselineRuns)
+	}
+	return fmt.Sprintf("%g tool calls, %s tokens, %s (the median of %d healthy runs)",
+		b.ToolCalls, tokenText(b.Tokens), durationText(time.Duration(b.DurationMS)*time.Millisecond), b.Runs)
+}

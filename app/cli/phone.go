@@ -1,5 +1,138 @@
 package cli
 
-import "github.com/spf13/cobra"
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"os"
+	"strings"
 
-func (a *app) phoneCommands() []*cobra.Command { return nil }
+	"github.com/spf13/cobra"
+	"golang.org/x/term"
+
+	"lookout/app/terminal"
+	"lookout/backend/phone"
+)
+
+func (a *app) phoneCommands() []*cobra.Command {
+	cmd := &cobra.Command{
+		Use: "phone", Short: "List the channels that alerts are sent to", Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			var channels []phone.Status
+			if err := a.get(cmd.Context(), "/api/channels", &channels); err != nil {
+				return err
+			}
+			return a.print(channels, func() { a.showChannels(channels) })
+		},
+	}
+	cmd.AddCommand(a.addChannelCommand(),
+		a.channelCommand("test", "Send a test to a channel", http.MethodPost, "/test", "%s took the test."),
+		a.channelCommand("remove", "Remove a channel and its secrets", http.MethodDelete, "", "Removed %s."))
+	return []*cobra.Command{cmd}
+}
+
+func (a *app) showChannels(channels []phone.Status) {
+	if len(channels) == 0 {
+		a.out.Line("No channels, so alerts stay on this machine. See `lookout phone add --help`.")
+		return
+	}
+	var rows [][]any
+	for _, c := range channels {
+		sent := "never"
+		if !c.LastSent.IsZero() {
+			sent = clock(c.LastSent)
+		}
+		rows = append(rows, []any{c.Name, c.Kind, sent, c.Waiting, c.Dropped, terminal.Red.Of(c.Problem)})
+	}
+	a.out.Table([]string{"CHANNEL", "KIND", "LAST SENT", "WAITING", "GIVEN UP", "PROBLEM"}, rows)
+}
+
+func (a *app) channelCommand(verb, short, method, suffix, done string) *cobra.Command {
+	return &cobra.Command{
+		Use: verb + " CHANNEL", Short: short, Args: cobra.ExactArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if err := a.call(cmd.Context(), method, "/api/channels/"+pathPart(args[0])+suffix, nil, nil); err != nil {
+				return err
+			}
+			return a.print(map[string]string{"name": args[0]}, func() { a.out.Line(done, args[0]) })
+		},
+	}
+}
+
+func (a *app) addChannelCommand() *cobra.Command {
+	var c phone.Channel
+	var withToken bool
+	cmd := &cobra.Command{
+		Use:   "add ntfy|telegram|slack|discord|webhook|heartbeat",
+		Short: "Add a channel",
+		Long: "Add a channel. Its address, or Telegram's bot token, is a secret, so it is asked for\n" +
+			"or read from standard input, and stays out of your shell's history.",
+		Example:   "  lookout phone add ntfy\n  lookout phone add telegram --chat 123456\n  lookout phone add slack --name team < webhook-url.txt",
+		ValidArgs: []string{"ntfy", "telegram", "slack", "discord", "webhook", "heartbeat"},
+		Args: func(cmd *cobra.Command, args []string) error {
+			if cobra.MatchAll(cobra.ExactArgs(1), cobra.OnlyValidArgs)(cmd, args) != nil { // its own error would quote a pasted secret
+				return errors.New("name one kind of channel and nothing else; its address is asked for next")
+			}
+			if args[0] == string(phone.Telegram) && c.Chat == "" {
+				return errors.New("give --chat, the id of the Telegram chat to write to")
+			}
+			return nil
+		},
+		RunE: func(cmd *cobra.Command, args []string) (err error) {
+			ctx := cmd.Context()
+			if c.Kind = phone.Kind(args[0]); c.Kind != phone.Telegram {
+				c.URL, err = a.askChannelSecret(ctx, "Address")
+			}
+			if err == nil && (withToken || c.Kind == phone.Telegram) {
+				c.Token, err = a.askChannelSecret(ctx, "Token")
+			}
+			var added phone.Status
+			if err == nil {
+				err = a.call(ctx, http.MethodPost, "/api/channels", c, &added)
+			}
+			if err != nil {
+				return err
+			}
+			return a.print(added, func() { a.out.Line("Added %s. Try it: lookout phone test %s", added.Name, added.Name) })
+		},
+	}
+	flags := cmd.Flags()
+	flags.StringVar(&c.Name, "name", "", "call the channel `NAME`, in place of its kind")
+	flags.StringVar(&c.Chat, "chat", "", "for Telegram, the `ID` of the chat")
+	flags.StringVar(&c.URL, "server", "", "for Telegram, the `URL` of a Bot API server of your own")
+	flags.BoolVar(&withToken, "token", false, "for ntfy or a webhook, also ask for a bearer token")
+	return cmd
+}
+
+// askChannelSecret reads a line, which a terminal does not show.
+func (a *app) askChannelSecret(ctx context.Context, what string) (string, error) {
+	read := func() (string, error) { return a.in.ReadString('\n') }
+	if fd := int(os.Stdin.Fd()); term.IsTerminal(fd) {
+		state, err := term.GetState(fd)
+		if err != nil {
+			return "", err
+		}
+		defer func() { _ = term.Restore(fd, state) }() // an interrupt leaves the echo off
+		fmt.Fprintf(os.Stderr, "%s (not shown): ", what)
+		defer fmt.Fprintln(os.Stderr)
+		read = func() (string, error) {
+			line, err := term.ReadPassword(fd)
+			return string(line), err
+		}
+	}
+	lines := make(chan string, 1)
+	go func() {
+		line, _ := read() // a last line may have no line break
+		lines <- strings.TrimSpace(line)
+	}()
+	select {
+	case line := <-lines:
+		if line == "" {
+			return "", exit{statusBadInput, fmt.Errorf("no %s was given; type it, or pipe it in", strings.ToLower(what))}
+		}
+		return line, nil
+	case <-ctx.Done():
+		return "", ctx.Err()
+	}
+}

@@ -39,12 +39,6 @@ func Flagged(r *run.Run) (Cause, bool) {
 	return c, true
 }
 
-// AsksPerson reports whether a step is an approval that a person must answer.
-// Hermes's own model answers those named smart.
-func AsksPerson(step *run.Step) bool {
-	return step != nil && step.Kind == run.ApprovalStep && step.Name != "smart"
-}
-
 // Waiting returns the cause for an approval that Hermes will give up on after timeout.
 func Waiting(r *run.Run, approval *run.Step, timeout time.Duration) Cause {
 	return Cause{

@@ -1,3 +1,38 @@
 package api
 
-func (r *routes) jobs() {}
+import (
+	"context"
+
+	"lookout/backend/engine"
+)
+
+type byJob struct {
+	Job string `path:"job" doc:"A job's id, a prefix of it, or its name."`
+}
+
+type byJobAndRule struct {
+	Job  string `path:"job"`
+	Rule string `path:"rule"`
+}
+
+type spendQuery struct {
+	Days int `query:"days" default:"14" minimum:"1" maximum:"366"`
+}
+
+func (r *routes) jobs() {
+	route(r, "GET /api/jobs", "List every cron job with its latest attempts", func(ctx context.Context, _ *none) (engine.JobBoard, error) {
+		return r.e.Jobs.Board(ctx)
+	})
+	route(r, "GET /api/jobs/{job}", "Get one job", func(ctx context.Context, in *byJob) (engine.Job, error) {
+		return r.e.Jobs.Job(ctx, in.Job)
+	})
+	route(r, "POST /api/jobs/{job}/normal", "Accept the new normal, which restarts a job's baseline",
+		func(ctx context.Context, in *byJob) (engine.Job, error) { return r.e.Jobs.AcceptNormal(ctx, in.Job) })
+	route(r, "DELETE /api/jobs/{job}/silences/{rule}", "Let a rule flag a job again",
+		func(ctx context.Context, in *byJobAndRule) (engine.Job, error) {
+			return r.e.Jobs.Unsilence(ctx, in.Job, in.Rule)
+		})
+	route(r, "GET /api/spend", "Add up tokens by job, model and day", func(_ context.Context, q *spendQuery) (engine.Spending, error) {
+		return r.e.Jobs.Spending(q.Days)
+	})
+}

@@ -1,3 +1,26 @@
 package api
 
-func (r *routes) phone() {}
+import (
+	"context"
+
+	"lookout/backend/phone"
+)
+
+type byChannel struct {
+	Name string `path:"name"`
+}
+
+func (r *routes) phone() {
+	route(r, "GET /api/channels", "List the phone channels, without their secrets", func(context.Context, *none) ([]phone.Status, error) {
+		return r.e.Phone.Channels()
+	})
+	route(r, "POST /api/channels", "Add a channel", func(_ context.Context, in *body[phone.Channel]) (phone.Status, error) {
+		return r.e.Phone.Add(in.Body)
+	})
+	route(r, "DELETE /api/channels/{name}", "Remove a channel and its secrets", func(_ context.Context, in *byChannel) (none, error) {
+		return none{}, r.e.Phone.Remove(in.Name)
+	})
+	route(r, "POST /api/channels/{name}/test", "Send a test now", func(ctx context.Context, in *byChannel) (none, error) {
+		return none{}, r.e.Phone.Test(ctx, in.Name)
+	})
+}

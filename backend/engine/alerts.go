@@ -143,7 +143,8 @@ type finder struct {
 }
 
 func (a *Alerts) follow(u recorder.Update) {
-	if !alert.Witnessed(&u.Run) || (!u.Closed && !alert.AsksPerson(u.Step)) {
+	isApproval := u.Step != nil && u.Step.Kind == run.ApprovalStep
+	if !alert.Witnessed(&u.Run) || (!u.Closed && !isApproval) {
 		return
 	}
 	if !u.Closed && u.Step.Outcome == run.StepRunning {

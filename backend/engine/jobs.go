@@ -105,7 +105,7 @@ func (j *Jobs) scene(ctx context.Context, p hermes.Profile, files schedule.Files
 		Open:           slices.DeleteFunc(j.e.OpenRuns(), func(r run.Run) bool { return r.Profile != p.Name }),
 		HasHomeChannel: p.HasHomeChannel,
 		SchedulerUp: func() bool {
-			return slices.ContainsFunc(hermes.Processes(ctx, j.e.Root), func(process hermes.Process) bool {
+			return !j.e.Demo && slices.ContainsFunc(hermes.Processes(ctx, j.e.Root), func(process hermes.Process) bool {
 				return process.Kind == hermes.GatewayProcess || process.Kind == hermes.DesktopProcess
 			})
 		},
