@@ -79,8 +79,8 @@ func (in *Installer) checkProfile(p hermes.Profile) Check {
 
 func (in *Installer) checkCore(core Core) []Check {
 	if core.Err != nil {
-		return []Check{{Name: "core", Level: Fail, Detail: "The core does not answer: " + core.Err.Error() + ".",
-			Advice: "Run `lookout stop`, then `lookout serve`, which says why if it cannot start."}}
+		return []Check{{Name: "core", Level: Fail, Detail: "The core is out of reach: " + core.Err.Error() + ".",
+			Advice: "`lookout start` starts it, or says why it cannot."}}
 	}
 	channel := Check{Name: "channel", Level: OK, Detail: "The plugin's channel answers a handshake."}
 	if core.Handshake != nil {

@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
@@ -65,11 +66,8 @@ func enablePlugin(ctx context.Context, t target) (result, error) {
 	case on:
 		return unchanged("The plugin is enabled.")
 	}
-	backup, err := keepComments(t.profile)
+	remark, err := t.switchPlugin(ctx, "enable")
 	if err != nil {
-		return result{}, fmt.Errorf("back up config.yaml: %w", err)
-	}
-	if err := t.switchPlugin(ctx, "enable"); err != nil {
 		return result{}, err
 	}
 	r := readReceipt(t.profile)
@@ -77,10 +75,7 @@ func enablePlugin(ctx context.Context, t target) (result, error) {
 	if err := r.write(t.profile.PluginDir(Plugin)); err != nil {
 		return result{}, fmt.Errorf("pair the plugin: %w", err)
 	}
-	if backup != "" {
-		return changed("Enabled the plugin. Hermes drops comments when it saves config.yaml, so the old file is kept as %s.", backup)
-	}
-	return changed("Enabled the plugin.")
+	return changed("Enabled the plugin.%s", remark)
 }
 
 func disablePlugin(ctx context.Context, t target) (result, error) {
@@ -91,43 +86,62 @@ func disablePlugin(ctx context.Context, t target) (result, error) {
 	if err == nil && !on {
 		return result{}, nil
 	}
+	var remark string
 	if err == nil {
-		err = t.switchPlugin(ctx, "disable")
+		remark, err = t.switchPlugin(ctx, "disable")
 	}
 	if err != nil { // no reason to keep the files: Hermes ignores a name without them
 		return result{Skipped, "The plugin's name stays in config.yaml, where it does no harm: " + err.Error()}, nil //nolint:nilerr // see above
 	}
-	return changed("Disabled the plugin.")
-}
-
-// keepComments copies a config.yaml that has comments, once, and returns where to.
-func keepComments(p hermes.Profile) (string, error) {
-	backup := p.ConfigPath() + backupSuffix
-	data, err := textfile.Read(p.ConfigPath())
-	if err != nil || exists(backup) || !strings.Contains(string(data), "#") {
-		return "", err
-	}
-	return backup, textfile.Write(backup, data)
+	return changed("Disabled the plugin.%s", remark)
 }
 
 // switchPlugin has Hermes enable or disable the plugin, and checks that it did.
-func (t target) switchPlugin(ctx context.Context, verb string) error {
+// The remark, if any, is a sentence for the user.
+func (t target) switchPlugin(ctx context.Context, verb string) (remark string, err error) {
 	byHand := hermesCommand(t.profile, "plugins "+verb+" "+Plugin)
 	program, err := FindHermes(t.Root)
 	if err != nil {
-		return fmt.Errorf("%w, or run %s yourself", err, byHand)
+		return "", fmt.Errorf("%w, or run %s yourself", err, byHand)
+	}
+	before, err := textfile.Read(t.profile.ConfigPath())
+	if err != nil {
+		return "", err
 	}
 	args := []string{"plugins", verb, Plugin}
 	if exists(filepath.Join(t.Root, "active_profile")) { // it would win over HERMES_HOME
 		args = append([]string{"--profile", t.profile.Name}, args...)
 	}
-	if _, err := execute(ctx, []string{"HERMES_HOME=" + t.profile.Home, "NO_COLOR=1", "PYTHONUTF8=1"}, program, args...); err != nil {
-		return err
+	_, err = execute(ctx, []string{"HERMES_HOME=" + t.profile.Home, "NO_COLOR=1", "PYTHONUTF8=1"}, program, args...)
+	remark = keepComments(t.profile.ConfigPath(), before)
+	if err != nil {
+		return "", err
 	}
 	if on, err := enabled(t.profile); err != nil || on != (verb == "enable") {
-		return fmt.Errorf("%s did not change %s; if a package manager owns that file, %s the plugin there", byHand, t.profile.ConfigPath(), verb)
+		return "", fmt.Errorf("%s did not change %s; if a package manager owns that file, %s the plugin there", byHand, t.profile.ConfigPath(), verb)
 	}
-	return nil
+	return remark, nil
+}
+
+// keepComments saves the earlier config.yaml beside the new one if Hermes has
+// dropped any of its comments, and says so.
+func keepComments(path string, before []byte) string {
+	after, _ := textfile.Read(path) // if it cannot be read, everything counts as lost
+	lost := slices.ContainsFunc(strings.Split(textfile.Decode(before), "\n"), func(line string) bool {
+		_, comment, _ := strings.Cut(line, "#")
+		return !strings.Contains(string(after), strings.TrimSpace(comment))
+	})
+	if !lost {
+		return ""
+	}
+	backup := path + backupSuffix
+	for n := 2; exists(backup); n++ {
+		backup = fmt.Sprintf("%s%s-%d", path, backupSuffix, n)
+	}
+	if err := textfile.Write(backup, before); err != nil {
+		return " Hermes dropped the comments in config.yaml, and no copy could be kept: " + err.Error() + "."
+	}
+	return " Hermes dropped the comments in config.yaml, so the earlier file is kept as " + backup + "."
 }
 
 // hermesCommand spells a command for the user to run in a profile.

@@ -161,7 +161,7 @@ func TestDoctorNamesEachFault(t *testing.T) {
 		core   Core
 		damage func(*Installer, hermes.Profile)
 	}{
-		"does not answer":   {level: Fail, core: Core{Err: errors.New("timed out")}},
+		"is out of reach":   {level: Fail, core: Core{Err: errors.New("timed out")}},
 		"channel is closed": {level: Fail, core: Core{Handshake: errors.New("refused")}},
 		"cannot be stored":  {level: Fail, core: Core{Storage: errors.New("no space")}},
 		"not installed":     {level: Fail, damage: func(in *Installer, _ hermes.Profile) { in.Uninstall(t.Context()) }},

@@ -61,7 +61,7 @@ func parseYAML(text string) (*yaml.Node, *Problem) {
 }
 
 func decodeYAML(text string) (*yaml.Node, error) {
-	decoder := yaml.NewDecoder(strings.NewReader(plainSpaces(text)))
+	decoder := yaml.NewDecoder(strings.NewReader(tidied(text)))
 	var first *yaml.Node
 	for {
 		var doc yaml.Node
@@ -81,11 +81,14 @@ func decodeYAML(text string) (*yaml.Node, error) {
 	}
 }
 
-// plainSpaces mends what editors and web pages leave behind: tabs in the
-// indentation, and spaces that do not break or show.
-func plainSpaces(text string) string {
+// tidied mends what editors and web pages leave behind: tabs in the
+// indentation, spaces that do not break or show, and the fence of a code block.
+func tidied(text string) string {
 	var out strings.Builder
 	for line := range strings.Lines(strings.NewReplacer("\u00a0", " ", "\u200b", "").Replace(text)) {
+		if strings.HasPrefix(line, "```") {
+			line = "\n"
+		}
 		rest := strings.TrimLeft(line, " \t")
 		out.WriteString(strings.ReplaceAll(line[:len(line)-len(rest)], "\t", "  ") + rest)
 	}

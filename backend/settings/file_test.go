@@ -78,7 +78,7 @@ func TestSettingsAsPeopleTypeThem(t *testing.T) {
 		"Notepad":         "\ufefffooter: false\r\nretention_days: 1000\r\nrules:\r\n  cost_spike_x: 2.5",
 		"words, quotes":   "footer: Off\nretention_days: \"1000\"\nrules:\n  cost_spike_x: '2.5'\n",
 		"tabs":            "footer: no\nretention_days: 01000\nrules:\n\tcost_spike_x: 2.5\n",
-		"from a web page": "footer:\u00a0“false”\nretention_days: 1000\nrules:\n\u00a0\u00a0cost_spike_x: 2.5\n",
+		"from a web page": "```yaml\nfooter:\u00a0“false”\nretention_days: 1000\nrules:\n\u00a0\u00a0cost_spike_x: 2.5\n```",
 		"units, commas":   "footer: 0\nretention_days: 1,000 days\nrules:\n  cost_spike_x: 2,5x\n",
 		"other key style": "Footer: false\nretention-days: 1000.0\nrules.costSpikeX: 2.5\n",
 		"empty sections":  "---\nfooter: false\nretention_days: 1000\nbreak_silence:\nwindow:\nprofiles:\nrules: {cost_spike_x: 2.5}\n---\n",
