@@ -1,11 +1,13 @@
-import { FlaskConical, ListTree, SearchX } from "lucide-react";
+import { ListTree, SearchX } from "lucide-react";
 import { useRef } from "react";
-import { demoBase, type Run, setBase, useBase, useRefreshOn } from "@/api";
+import { type Run, useBase, useRefreshOn } from "@/api";
 import { navigate } from "@/shell/router";
 import type { Screen, ScreenProps } from "@/shell/screens";
-import { Button, Empty, formatNumber, LinkButton, Page, plural, Query } from "@/ui";
+import { Empty, formatNumber, LinkButton, Page, plural, Query } from "@/ui";
+import { DemoButton } from "../welcome/demo";
 import { RunPage } from "./detail";
 import { FilterBar, filtersOf, queryOf } from "./filters";
+import { Importing } from "./importing";
 import { RunList } from "./list";
 import { useRuns } from "./queries";
 import "./runs.css";
@@ -41,6 +43,7 @@ function RunsScreen({ detail, params }: ScreenProps) {
       toolbar={<FilterBar filters={filters} runs={runs} onChange={change} />}
       flush
     >
+      <Importing />
       <Query of={query} isEmpty={() => runs.length === 0} empty={filtered ? <NoMatch /> : <NoRuns />}>
         {() => <RunList key={filtered} runs={runs} hrefOf={hrefOf} lastOpened={lastOpened.current} onEnd={more} />}
       </Query>
@@ -60,9 +63,7 @@ function NoRuns() {
   const actions = useBase() === "" && (
     <>
       <LinkButton href="#/settings/doctor">Check recording</LinkButton>
-      <Button icon={FlaskConical} onClick={() => setBase(demoBase)}>
-        Explore the demo
-      </Button>
+      <DemoButton />
     </>
   );
   return (

@@ -1,6 +1,6 @@
 import { RotateCw } from "lucide-react";
 import { useState } from "react";
-import { $api, type Schemas, useRefreshOn, useStatus } from "@/api";
+import { $api, demoBase, type Schemas, useBase, useRefreshOn, useStatus } from "@/api";
 import {
   Badge,
   Button,
@@ -17,6 +17,7 @@ import {
   type Tone,
   ToneIcon,
 } from "@/ui";
+import { NotInDemo } from "../welcome/demo";
 import { SetupReport } from "../welcome/report";
 import "./settings.css";
 
@@ -30,6 +31,7 @@ const levels: Record<Check["level"], { tone: Tone; label: string }> = {
 };
 
 export function DoctorPanel() {
+  if (useBase() === demoBase) return <NotInDemo />;
   return (
     <>
       <Diagnosis />
@@ -105,7 +107,7 @@ function Installation() {
   const status = useStatus().data;
   const [asking, setAsking] = useState(false);
   const uninstall = $api.useMutation("delete", "/api/setup", { onSettled: () => setAsking(false) });
-  if (!status || status.demo) return null;
+  if (!status) return null;
   return (
     <Section title="Installation" description={`Lookout ${status.version}`}>
       <Card flush>

@@ -1,14 +1,12 @@
-import { ArrowRight, FlaskConical, Rocket, RotateCw } from "lucide-react";
+import { ArrowRight, Rocket, RotateCw } from "lucide-react";
 import { type ReactNode, useState } from "react";
-import { $api, demoBase, type Schemas, setBase, useBase } from "@/api";
-import { goTo } from "@/api/session";
+import { $api, demoBase, type Schemas, useBase } from "@/api";
 import type { Screen } from "@/shell/screens";
 import {
   Button,
   Callout,
   Checkbox,
   Code,
-  Empty,
   ExternalLink,
   errorText,
   Inline,
@@ -22,6 +20,7 @@ import {
 } from "@/ui";
 import icon from "../../../../build/icons/lookout.svg";
 import { Diagnosis } from "../settings/doctor";
+import { DemoButton, NotInDemo } from "./demo";
 import { SetupReport } from "./report";
 import "./welcome.css";
 
@@ -32,15 +31,7 @@ type Found = Schemas["InstallStatus"];
 function Welcome() {
   return (
     <Page title="Set up Lookout" narrow>
-      {useBase() === demoBase ? (
-        <Empty
-          icon={FlaskConical}
-          title="The demo needs no setting up"
-          actions={<Button onClick={() => setBase("")}>Set up this machine</Button>}
-        />
-      ) : (
-        <Guide />
-      )}
+      {useBase() === demoBase ? <NotInDemo /> : <Guide />}
     </Page>
   );
 }
@@ -177,13 +168,5 @@ function Choices({ found, busy, onInstall, children }: ChoicesProps) {
         {!found.ready && <DemoButton />}
       </Inline>
     </>
-  );
-}
-
-function DemoButton({ primary }: { primary?: boolean }) {
-  return (
-    <Button variant={primary ? "primary" : "secondary"} icon={FlaskConical} onClick={() => goTo(demoBase)}>
-      Explore the demo
-    </Button>
   );
 }
