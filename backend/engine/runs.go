@@ -14,6 +14,7 @@ const maxMatches = 5
 
 // Runs answers a query, whose Job may be a prefix of a job's id.
 func (e *Engine) Runs(q store.Query) (store.Page, error) {
+	e.History.awaitCatchUp()
 	e.flush()
 	if q.Job != "" {
 		jobs, err := e.store.JobIDs()

@@ -30,13 +30,23 @@ func silenceKey(job, rule string) string { return job + "/" + rule }
 
 // standard says what a run is measured against, given the runs stored before it.
 func (e *Engine) standard(r *run.Run) recorder.Standard {
+	if r.JobID == "" {
+		return e.standardAmong(r, nil)
+	}
+	past, err := e.store.Runs(store.Query{Job: r.JobID, Until: r.StartedAt, Limit: baselineSearch})
+	e.warn(err, "read a job's past runs")
+	return e.standardAmong(r, past.Runs)
+}
+
+// standardAmong says what a run is measured against, given its job's past runs, newest first.
+func (e *Engine) standardAmong(r *run.Run, past []run.Run) recorder.Standard {
 	std := recorder.Standard{Rules: e.Settings.For(r.Profile).Rules}
 	if r.JobID == "" {
 		return std
 	}
-	var err error
-	std.Baseline, err = e.baseline(r.JobID, r.PromptKey, r.StartedAt)
-	e.warn(err, "read a job's baseline")
+	since, _, err := e.normals.Get(r.JobID)
+	e.warn(err, "read when a job's baseline began")
+	std.Baseline = verdict.BaselineOf(past, r.PromptKey, since)
 	silences, err := e.Silences(r.JobID)
 	e.warn(err, "read a job's silenced rules")
 	for _, s := range silences {

@@ -40,8 +40,9 @@ type stepKey struct {
 }
 
 type runningStep struct {
-	seq  int
-	args map[string]any
+	seq    int
+	args   map[string]any
+	unread bool
 }
 
 func newLive(e *run.Tell) *live {
@@ -119,12 +120,12 @@ func (at place) applyStep(e *run.Tell) (Update, bool) {
 
 func (at place) start(key stepKey, name string, parent int, e *run.Tell) *run.Step {
 	step := at.begin(key.kind, name, parent, e.Time())
-	at.running[key] = append(at.running[key], runningStep{step.Seq, e.Args})
+	at.running[key] = append(at.running[key], runningStep{step.Seq, e.Args, e.Unread})
 	return step
 }
 
 // finish takes the step that an end belongs to, starting it if its start never came.
-func (at place) finish(key stepKey, e *run.Tell, start func(*run.Tell) *run.Step) (*run.Step, map[string]any) {
+func (at place) finish(key stepKey, e *run.Tell, start func(*run.Tell) *run.Step) (*run.Step, runningStep) {
 	if len(at.running[key]) == 0 {
 		start(e)
 	}
@@ -132,7 +133,7 @@ func (at place) finish(key stepKey, e *run.Tell, start func(*run.Tell) *run.Step
 	if at.running[key] = at.running[key][1:]; len(at.running[key]) == 0 {
 		delete(at.running, key)
 	}
-	return at.step(first.seq), first.args
+	return at.step(first.seq), first
 }
 
 func modelKey(e *run.Tell) stepKey { return stepKey{kind: run.ModelStep, request: e.Request} }
@@ -204,12 +205,12 @@ func subject(e *run.Tell) string {
 }
 
 func (at place) endTool(e *run.Tell) Update {
-	step, args := at.finish(toolKey(e), e, at.startTool)
+	step, begun := at.finish(toolKey(e), e, at.startTool)
 	if e.Args != nil {
-		args = e.Args
+		begun.args = e.Args
 	}
 	call := run.Call{
-		ID: e.Call, Tool: e.Name, Args: args, Result: e.Result, Status: e.Status, Unread: e.Unread,
+		ID: e.Call, Tool: e.Name, Args: begun.args, Result: e.Result, Status: e.Status, Unread: e.Unread || begun.unread,
 		StartedAt: step.StartedAt, EndedAt: e.Time(),
 	}
 	at.endCall(step, call)

@@ -1,0 +1,215 @@
+package store
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/google/go-cmp/cmp"
+	bolt "go.etcd.io/bbolt"
+
+	"lookout/backend/run"
+)
+
+var epoch = time.Date(2026, 3, 1, 0, 0, 0, 0, time.UTC)
+
+func must(tb testing.TB, err error) {
+	tb.Helper()
+	if err != nil {
+		tb.Fatal(err)
+	}
+}
+
+func mustOpen(tb testing.TB, path string) *Store {
+	tb.Helper()
+	s, err := Open(path)
+	must(tb, err)
+	tb.Cleanup(func() { s.Close() })
+	return s
+}
+
+func newStore(tb testing.TB) *Store { return mustOpen(tb, filepath.Join(tb.TempDir(), "lookout.db")) }
+
+// nth is the run that started n minutes after the epoch.
+func nth(n, steps int) run.Run {
+	r := run.Run{
+		ID: run.NewID(fmt.Sprint(n)), SessionID: fmt.Sprint("s", n/2), Source: "cli", Profile: "default", Verdict: run.OK,
+		Ending: run.Finished, StartedAt: epoch.Add(time.Duration(n) * time.Minute), Prompt: fmt.Sprintf("Task <%d>", n),
+	}
+	for i := range steps {
+		r.Steps = append(r.Steps, run.Step{Seq: i + 1, Kind: run.ToolStep, Name: "terminal", Result: strings.Repeat("x", 200)})
+	}
+	return r
+}
+
+func fill(tb testing.TB, s *Store, runs, steps int) {
+	tb.Helper()
+	var all []run.Run
+	for n := range runs {
+		all = append(all, nth(n, steps))
+	}
+	must(tb, s.Save(all...))
+}
+
+func minutes(page Page) (got []int) {
+	for _, r := range page.Runs {
+		got = append(got, int(r.StartedAt.Sub(epoch).Minutes()))
+	}
+	return got
+}
+
+func TestSavingAddsAndReplacesSteps(t *testing.T) {
+	s, want := newStore(t), nth(1, 3)
+	first, second := want, want
+	first.Ending, first.Steps = run.Open, []run.Step{want.Steps[0], {Seq: 2, Outcome: run.StepRunning}}
+	second.Steps = want.Steps[1:]
+
+	must(t, s.Save(first))
+	if open, _ := s.OpenRuns(); len(open) != 1 || len(open[0].Steps) != 2 {
+		t.Errorf("open runs: %+v", open)
+	}
+	must(t, s.Save(second))
+	got, err := s.Run(want.ID)
+	must(t, err)
+	if diff := cmp.Diff(want, got); diff != "" {
+		t.Error(diff)
+	}
+	if open, _ := s.OpenRuns(); len(open) != 0 {
+		t.Errorf("still open: %+v", open)
+	}
+}
+
+func TestQueries(t *testing.T) {
+	s := newStore(t)
+	fill(t, s, 6, 1)
+	job, other := nth(2, 0), nth(7, 0)
+	job.ID, job.JobID, job.Source, job.Verdict, job.Answer = "j", "abc", "cron", run.Flagged, "Größe 水壶"
+	other.JobID, other.Profile = "abcd", "work"
+	must(t, s.Replace([]string{nth(2, 0).ID}, job, other))
+
+	for name, c := range map[string]struct {
+		query Query
+		want  []int
+	}{
+		"all":                {Query{}, []int{7, 5, 4, 3, 2, 1, 0}},
+		"job, not its twin":  {Query{Job: "abc"}, []int{2}},
+		"last job":           {Query{Job: "abcd"}, []int{7}},
+		"session":            {Query{Session: "s2"}, []int{5, 4}},
+		"verdict":            {Query{Verdicts: []run.Verdict{run.Flagged, run.Failed}}, []int{2}},
+		"source and profile": {Query{Source: "cli", Profile: "work"}, []int{7}},
+		"words in any case":  {Query{Text: "水壶 GRÖßE task"}, []int{2}},
+		"no such word":       {Query{Text: "task kettle"}, nil},
+		"a span":             {Query{Since: nth(1, 0).StartedAt, Until: nth(4, 0).StartedAt}, []int{3, 2, 1}},
+		"before a job's run": {Query{Job: "abcd", Until: other.StartedAt}, nil},
+	} {
+		if page, err := s.Runs(c.query); err != nil || !slices.Equal(minutes(page), c.want) {
+			t.Errorf("%s: got %v, %v; want %v", name, minutes(page), err, c.want)
+		}
+	}
+	if jobs, _ := s.JobIDs(); !slices.Equal(jobs, []string{"abc", "abcd"}) {
+		t.Errorf("jobs: %v", jobs)
+	}
+}
+
+func TestPagesCoverEveryRunOnce(t *testing.T) {
+	s := newStore(t)
+	fill(t, s, 6, 0)
+	var got [][]int
+	for q := (Query{Limit: 3}); len(got) == 0 || q.After != ""; {
+		page, err := s.Runs(q)
+		must(t, err)
+		got, q.After = append(got, minutes(page)), page.Next
+	}
+	if diff := cmp.Diff([][]int{{5, 4, 3}, {2, 1, 0}}, got); diff != "" {
+		t.Error(diff)
+	}
+	if _, err := s.Runs(Query{After: "zz"}); !errors.Is(err, ErrCursor) {
+		t.Errorf("a bad cursor gave %v", err)
+	}
+}
+
+func TestPruningGivesSpaceBack(t *testing.T) {
+	s := newStore(t)
+	fill(t, s, 500, 20)
+	notes := NewTable[string](s, "notes")
+	must(t, notes.Put("k", "kept"))
+	before, _ := os.Stat(s.path)
+
+	pruned, err := s.Prune(nth(498, 0).StartedAt)
+	must(t, errors.Join(err, s.Compact()))
+
+	after, _ := os.ReadFile(s.path)
+	if pruned != 498 || int64(len(after)) > before.Size()/10 || bytes.Contains(after, []byte("task <497>")) {
+		t.Errorf("pruned %d; %d bytes became %d", pruned, before.Size(), len(after))
+	}
+	page, _ := s.Runs(Query{})
+	all, _ := notes.All()
+	if !slices.Equal(minutes(page), []int{499, 498}) || !cmp.Equal(all, map[string]string{"k": "kept"}) {
+		t.Errorf("left %v and %v", minutes(page), all)
+	}
+}
+
+func TestTableIsEmptyUntilWritten(t *testing.T) {
+	table := NewTable[int](newStore(t), "counts")
+	must(t, errors.Join(table.Delete("a"), table.Clear()))
+	if _, found, err := table.Get("a"); found || err != nil {
+		t.Errorf("found %v, %v", found, err)
+	}
+	must(t, errors.Join(table.Put("a", 1), table.Put("b", 2), table.Delete("a")))
+	if all, err := table.All(); err != nil || !cmp.Equal(all, map[string]int{"b": 2}) {
+		t.Errorf("got %v, %v", all, err)
+	}
+}
+
+func TestDamagedFileIsSetAsideWhole(t *testing.T) {
+	good := newStore(t)
+	fill(t, good, 200, 10)
+	used, _, _ := good.Size()
+	whole, _ := os.ReadFile(good.path)
+	page := os.Getpagesize()
+
+	for name, damaged := range map[string][]byte{
+		"text":           []byte("not a database"),
+		"noise":          bytes.Repeat([]byte{0xa5, 0x17}, 40_000),
+		"cut short":      whole[:used/2],
+		"only the heads": slices.Concat(whole[:2*page], make([]byte, len(whole)-2*page)),
+		"a hole":         slices.Concat(whole[:used/3], bytes.Repeat([]byte{0xff}, 20*page), whole[int(used/3)+20*page:]),
+	} {
+		t.Run(name, func(t *testing.T) {
+			path := filepath.Join(t.TempDir(), "lookout.db")
+			must(t, os.WriteFile(path, damaged, 0o600))
+			s := mustOpen(t, path)
+			if kept, _ := os.ReadFile(s.SetAside()); !bytes.Equal(kept, damaged) {
+				t.Errorf("%q does not hold the damaged file", s.SetAside())
+			}
+			must(t, s.Save(nth(1, 1)))
+		})
+	}
+}
+
+func TestDamageMetLaterIsSetAsideToo(t *testing.T) {
+	s, r := newStore(t), nth(1, 1)
+	must(t, s.Save(r))
+	must(t, s.update(func(tx *bolt.Tx) error { return tx.Bucket(runsBucket).Put(runKey(&r), []byte("{")) }))
+	if _, err := s.Run(r.ID); err == nil || s.SetAside() == "" || !strings.Contains(err.Error(), s.SetAside()) {
+		t.Errorf("got %v", err)
+	}
+	must(t, s.Save(r))
+}
+
+func TestNewerFormatIsRefusedUntouched(t *testing.T) {
+	s := newStore(t)
+	must(t, s.update(func(tx *bolt.Tx) error { return tx.Bucket(metaBucket).Put(versionKey, []byte("2")) }))
+	must(t, s.Close())
+	before, _ := os.ReadFile(s.path)
+	_, err := Open(s.path)
+	if after, _ := os.ReadFile(s.path); err == nil || !strings.Contains(err.Error(), "newer Lookout") || !bytes.Equal(before, after) {
+		t.Errorf("got %v; unchanged: %v", err, bytes.Equal(before, after))
+	}
+}

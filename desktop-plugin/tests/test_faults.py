@@ -1,0 +1,102 @@
+import json
+import os
+import signal
+import time
+
+import pytest
+
+EDIT = ("write_file", {"path": "cart.py", "content": "x = 1"}, {"bytes_written": 5})
+
+
+def nested(depth):
+    value = {}
+    for _ in range(depth):
+        value = {"a": value}
+    return value
+
+
+class Hostile:
+    def __getattr__(self, name):
+        raise RuntimeError(name)
+
+    __str__ = __bool__ = __hash__ = lambda _: 1 / 0
+
+
+@pytest.mark.parametrize(
+    "junk", [None, 7, b"\xff", ["x"], {"a": float("nan")}, Hostile()], ids=lambda j: type(j).__name__
+)
+def test_no_callback_lets_anything_escape(host, junk):
+    host.lookout("start")
+    names = [
+        "tool_name",
+        "args",
+        "result",
+        "usage",
+        "error",
+        "user_message",
+        "response_text",
+        "session_id",
+        "turn_id",
+        "tool_call_id",
+    ]
+    for hook in host.hooks:
+        assert host.fire(hook) is None
+        assert host.fire(hook, **dict.fromkeys(names, junk)) is None
+    host.turn("after", [EDIT], "Written.")
+    assert host.runs()[-1]["verdict"] == "ok"
+
+
+def test_what_cannot_be_sent_is_unknown_and_never_accused(host):
+    host.lookout("start")
+    huge = ("terminal", {"command": "pytest"}, json.dumps({"output": "." * 100_000_000, "exit_code": 0}))
+    deep = ("mcp_tree", nested(10_000), "{}")
+    binary = ("mcp_image", {}, b"\x89PNG\x00")
+    surrogate = ("mcp_text", {"name": "\udc80"}, "caf\udce9")
+    assert host.turn("t1", [EDIT, huge, deep, binary, surrogate], "The tests pass.") == "The tests pass."
+    [run] = host.runs()
+    assert [step["outcome"] for step in run["steps"]] == ["ok", "unknown", "unknown", "ok", "ok"]
+    assert (run["verdict"], run["steps"][3]["result"]) == ("incomplete", "[binary, 5 bytes]")
+
+
+def test_frozen_core_is_asked_once_and_a_full_queue_makes_the_run_incomplete(host, monkeypatch):
+    monkeypatch.setattr(host.module("stream"), "MAX_EVENTS", 20)
+    ids = {"session_id": "s", "turn_id": "t"}
+    host.fire("pre_llm_call", user_message="Go.", **ids)
+    host.commands["lookout"]("")  # waits until the core has the turn's start
+    pid = json.loads((host.root / "lookout/endpoint.json").read_text())["pid"]
+    connection, asks = host.module("connection").Connection, []
+    reply = connection.reply
+    monkeypatch.setattr(connection, "reply", lambda *args: asks.append(time.monotonic()) or reply(*args))
+
+    os.kill(pid, signal.SIGSTOP)
+    try:
+        for i in range(100):
+            host.call("write_file", {"path": f"{i}.py", "content": "x" * 100_000}, {"bytes_written": 1}, **ids)
+        assert len(asks) <= 1
+    finally:
+        os.kill(pid, signal.SIGCONT)
+    assert host.fire("transform_llm_output", response_text="The tests pass.", **ids) is None
+    host.fire("on_session_end", completed=True, **ids)
+    [run] = host.runs()
+    assert (run["verdict"], "lost" in run["gap"]) == ("incomplete", True)
+
+
+@pytest.mark.parametrize(
+    "garbage",
+    [{"advice": 5}, {"advice": {"edits": [{"key": "nope", "to": "x"}], "block": 1}}, {"edit": {"append": 1}}],
+)
+def test_garbage_from_a_trusted_core_changes_nothing(host, monkeypatch, garbage):
+    host.lookout("start")
+    monkeypatch.setattr(host.module("connection").Connection, "reply", lambda *_: garbage)
+    assert (
+        host.fire("tool_request", tool_name="terminal", args={"command": "ls"}, turn_id="t", tool_call_id="c") is None
+    )
+    assert host.turn("t1", [EDIT], "Written.") == "Written."
+
+
+def test_restarted_core_misses_nothing_between_turns(host):
+    host.turn("t1", [EDIT], "Written.")
+    host.lookout("stop")
+    host.lookout("start")
+    host.turn("t2", [EDIT], "Written.")
+    assert [run["verdict"] for run in host.runs()] == ["ok", "ok"]
