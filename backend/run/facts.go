@@ -16,6 +16,8 @@ type Facts struct {
 	// Also lists the other programs of a command line.
 	Also  []Work
 	Fault Fault
+	// Partial is set for a failed step that brought back a part of what it was asked for.
+	Partial bool
 	// Events are the step's edits and checks, in order.
 	Events []Event
 	// Helpers are the subagents whose results the step brought back.
