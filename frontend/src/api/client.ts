@@ -41,7 +41,8 @@ async function complaint(response: Response): Promise<string> {
   const problem: Partial<Schemas["ErrorModel"]> = await response.json().catch(() => ({}));
   const causes = (problem.errors ?? []).map((cause) => cause.message);
   const text = [problem.detail, ...causes].filter(Boolean).join(": ");
-  return text ? capitalize(text) : `The core answered with status ${response.status}.`;
+  // A first word such as rules.loop_repeats is a name, and keeps its case.
+  return text.replace(/^[a-z]+ /, capitalize) || `The core answered with status ${response.status}.`;
 }
 
 /** Calls the API of the data set on screen. A failed call throws an {@link ApiError}. */

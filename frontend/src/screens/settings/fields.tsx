@@ -76,7 +76,7 @@ function Row({ name, profile = "", label = labelOf(name), description, disabled 
     <OptionRow
       title={<span title={name}>{label}</span>}
       description={description ?? <Prose text={entry.doc} />}
-      error={edit.error && <Prose text={errorText(edit.error)} />}
+      error={edit.error && <Prose text={capitalize(errorText(edit.error).replace(`${name}: `, ""))} />}
     >
       {entry.source === "profile" && <Badge tone="accent">This profile</Badge>}
       {entry.source === "hermes" && (

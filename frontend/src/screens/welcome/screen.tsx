@@ -45,14 +45,6 @@ function Guide() {
   );
   return (
     <div className="lo-welcome">
-      <header>
-        <img src={icon} alt="" width={52} height={52} />
-        <h2>Know when your agent's "done" is not</h2>
-        <p>
-          Lookout records what Hermes does, flags the runs that finish green but went wrong, and mends its fumbles as
-          they happen.
-        </p>
-      </header>
       <Query of={found}>{(data) => <Steps found={data} lookAgain={lookAgain} />}</Query>
     </div>
   );
@@ -114,7 +106,13 @@ function Steps({ found, lookAgain }: { found: Found; lookAgain: ReactNode }) {
       ),
     },
   ];
-  return <Stepper steps={steps} current={!found.hermes_found ? 0 : report?.ok ? 2 : 1} />;
+  const current = !found.hermes_found ? 0 : report?.ok ? 2 : 1;
+  return (
+    <>
+      {current < 2 && <Pitch />}
+      <Stepper steps={steps} current={current} />
+    </>
+  );
 }
 
 type ChoicesProps = {
@@ -168,5 +166,18 @@ function Choices({ found, busy, onInstall, children }: ChoicesProps) {
         {!found.ready && <DemoButton />}
       </Inline>
     </>
+  );
+}
+
+function Pitch() {
+  return (
+    <header>
+      <img src={icon} alt="" width={52} height={52} />
+      <h2>Catch the runs that only look done</h2>
+      <p>
+        Lookout records what Hermes does, flags the runs that finish green but went wrong, and mends its fumbles as they
+        happen.
+      </p>
+    </header>
   );
 }
