@@ -130,7 +130,7 @@ func (a *agent) call(tool string, given args, result string) (before, after run.
 func (a *agent) finish(final args, result string) run.Advice {
 	m := a.moment
 	m.Args, m.Result, m.ResultChars = final, result, len(result)
-	return a.guard.After(m, a.policy, facts.Outcome(m.Tool, final, result), a.now)
+	return a.guard.After(m, a.policy, facts.Outcome(m.Tool, final, Readable(result)), a.now)
 }
 
 // shell runs a command and returns the note in its result.

@@ -39,6 +39,21 @@ func (c *call) text(key string) (string, bool) {
 
 func clipped(s string) bool { return strings.Contains(s, run.ClipMark) }
 
+// Readable joins the head and the tail of a clipped result, so that one which
+// was cut within a JSON string is JSON again.
+func Readable(result string) string {
+	head, rest, wasClipped := strings.Cut(result, run.ClipMark)
+	if !wasClipped {
+		return result
+	}
+	_, tail, _ := strings.Cut(rest, "\x00")
+	// Either cut may have gone through an escape, of which \uXXXX is the longest.
+	if at := strings.LastIndexByte(head, '\\'); at >= 0 && len(head)-at <= len(`\uXXX`) {
+		head = strings.TrimRight(head[:at], `\`)
+	}
+	return head + " " + strings.TrimLeft(tail, `\"`)
+}
+
 func (c *call) edit(kind, summary string, edit run.Edit) {
 	if len(c.advice.Edits) == 0 {
 		c.Args = maps.Clone(c.Args)

@@ -59,7 +59,7 @@ func TestAReadPassesAfterAnythingThatMayHaveChangedThings(t *testing.T) {
 		"compaction":             func(a *agent) { a.moment.Request.Messages = 2 },
 		"a result cut by Hermes": func(a *agent) { a.moment.Request.Chars -= 1000 },
 		"a new turn":             func(a *agent) { a.start("again", false) },
-		"a subagent":             func(a *agent) { a.moment.Session = "child" },
+		"a subagent":             func(a *agent) { a.moment.Session, a.moment.Turn = "child", "its turn" },
 		"another profile":        func(a *agent) { a.moment.Profile = "work" },
 		"a remote terminal":      func(a *agent) { a.moment.Shell.Backend = "ssh" },
 		"the switch":             func(a *agent) { a.policy.ReadDamper = false },

@@ -4,6 +4,7 @@
 package guard
 
 import (
+	"cmp"
 	"encoding/json"
 	"sync"
 	"time"
@@ -140,9 +141,9 @@ func (g *Guard) EndTurn(profile, session, turn string) {
 // which would choke on anything but the plain result.
 func scripted(m run.Moment) bool { return m.Session == "" || m.Call == "" }
 
-// turnKey includes the turn because a background review shares its session
-// with the user's next turn.
-func turnKey(m run.Moment) scoped { return scoped{m.Profile, m.Session + "\x00" + m.Turn} }
+// turnKey prefers the turn's id, since compaction can change the session's
+// within a turn.
+func turnKey(m run.Moment) scoped { return scoped{m.Profile, cmp.Or(m.Turn, m.Session)} }
 
 // open begins the work on a moment. It returns with the turn locked.
 func (g *Guard) open(m run.Moment, p Policy, now time.Time) *call {

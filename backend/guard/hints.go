@@ -8,7 +8,6 @@ import (
 	lru "github.com/hashicorp/golang-lru/v2"
 	"github.com/tidwall/gjson"
 
-	"lookout/backend/run"
 	"lookout/backend/settings"
 )
 
@@ -47,7 +46,8 @@ var BuiltinHints = []ErrorHint{
 		"That was too much text at once. Ask for less, with offset and limit or a narrower query."},
 }
 
-const missingFileHint = `Do not guess another path. Check the working directory, or find the file with search_files and target="files".`
+// MissingFileHint is given only for a path that the call itself named.
+const MissingFileHint = `Do not guess another path. Check the working directory, or find the file with search_files and target="files".`
 
 // explainFailure gives the user's own hint for a failure, and the most specific
 // one of ours where Hermes has given none.
@@ -62,7 +62,7 @@ func (c *call) explainFailure() {
 		return
 	}
 	if c.named(missing) {
-		c.note(ErrorHints, "missing file", "hint for missing file", missingFileHint)
+		c.note(ErrorHints, "missing file", "hint for missing file", MissingFileHint)
 		return
 	}
 	lower := strings.ToLower(failure)
@@ -90,8 +90,7 @@ func readFailure(result string) (failure string, hermesHelps bool) {
 	if !strings.HasPrefix(result, "{") {
 		return ends(result), false
 	}
-	// The clip mark's NUL would end a JSON string early.
-	fields := gjson.Parse(strings.ReplaceAll(result, run.ClipMark, " ")).Map()
+	fields := gjson.Parse(Readable(result)).Map()
 	var said []string
 	for _, key := range []string{"error", "message", "output", "stderr"} {
 		if text := fields[key].String(); text != "" {

@@ -1,11 +1,13 @@
 package guard
 
 import (
+	"encoding/json"
 	"fmt"
 	"strings"
 	"testing"
 	"unicode/utf8"
 
+	"lookout/backend/run"
 	"lookout/backend/settings"
 )
 
@@ -17,6 +19,18 @@ func TestEveryBuiltinHintIsGivenForAFailureOnly(t *testing.T) {
 		wantText(t, "a page about "+h.Name, page.Note, "")
 		wantText(t, h.Name, a.shell("./a", output, 2), h.Hint)
 		wantText(t, h.Name+" again", a.shell("./b", output, 2), "")
+	}
+}
+
+func TestAClippedFailureIsReadWhereverItWasCut(t *testing.T) {
+	result := shellResult(strings.Repeat("a \"b\" \\ <\n", 20)+"Permission denied", 1)
+	for cut := 20; cut < 60; cut++ {
+		clipped := result[:cut] + run.ClipMark + "1:2\x00" + result[cut+100:]
+		if !json.Valid([]byte(Readable(clipped))) {
+			t.Errorf("cut at %d: %s", cut, Readable(clipped))
+		}
+		_, after := newAgent().call("terminal", args{"command": "./x"}, clipped)
+		wantText(t, fmt.Sprint("cut at ", cut), after.Note, "Access was refused")
 	}
 }
 

@@ -56,6 +56,17 @@ func (g *Guard) Streak(profile, sessionID, tool string, p Policy, now time.Time)
 	return standing
 }
 
+// Describe words the standing for the model.
+func (s Streak) Describe(p Policy) string {
+	switch {
+	case !p.StreakGuard:
+		return "The guard is off, so the tool may be called."
+	case s.Pause > 0:
+		return fmt.Sprintf("The tool failed %s in a row and is paused for %.0f more seconds.", times(s.Failures), math.Ceil(s.Pause.Seconds()))
+	}
+	return fmt.Sprintf("The tool may be called. It is paused after %d failures in a row.", p.FailStreak)
+}
+
 // standing is zero once a pause has run out: the tool starts afresh.
 func (s streak) standing(p Policy, now time.Time) Streak {
 	if s.failures < p.FailStreak {
