@@ -1,3 +1,79 @@
 package api
 
-func (r *routes) guard() {}
+import (
+	"context"
+	"strings"
+
+	"lookout/backend/engine"
+	"lookout/backend/guard"
+	"lookout/backend/settings"
+	"lookout/backend/sherpa"
+)
+
+// guardInput is a request about one profile's guardrails.
+type guardInput[T any] struct {
+	Profile string `query:"profile" doc:"The default profile if left out."`
+	Body    T
+}
+
+// GuardChoice turns a feature on or off.
+type GuardChoice struct {
+	Name string `json:"name"`
+	On   bool   `json:"on"`
+}
+
+// GuardCommand is a subcommand of `lookout sherpa` with its arguments.
+type GuardCommand struct {
+	Words []string `json:"words"`
+}
+
+// GuardExport chooses the format of an export.
+type GuardExport struct {
+	Format string `json:"format" enum:"json,csv"`
+}
+
+// GuardFile is where an export was written.
+type GuardFile struct {
+	Path string `json:"path"`
+}
+
+type guardQuery struct {
+	Profile string `query:"profile" doc:"The default profile if left out."`
+}
+
+func (r *routes) guard() {
+	route(r, "GET /api/guard", "Tell how the guardrails stand and what they did", func(_ context.Context, q *guardQuery) (guard.Report, error) {
+		desk, err := r.e.Guardrails.Desk(q.Profile)
+		if err != nil {
+			return guard.Report{}, err
+		}
+		return desk.Report(), nil
+	})
+	deskRoute(r, "PUT /api/guard/switch", "Turn a guardrail on or off", func(desk engine.GuardDesk, in GuardChoice) (guard.Switch, error) {
+		return desk.Switch(in.Name, in.On)
+	})
+	deskRoute(r, "POST /api/guard/hints", "Add a hint for failed results", func(desk engine.GuardDesk, hint settings.Hint) (none, error) {
+		return none{}, desk.AddHint(hint)
+	})
+	deskRoute(r, "POST /api/guard/hints/remove", "Remove a hint", func(desk engine.GuardDesk, hint settings.Hint) (none, error) {
+		return none{}, desk.RemoveHint(hint)
+	})
+	deskRoute(r, "POST /api/guard/export", "Write the interventions to the exports folder", func(desk engine.GuardDesk, in GuardExport) (GuardFile, error) {
+		path, err := desk.Export(in.Format, "")
+		return GuardFile{path}, err
+	})
+	deskRoute(r, "POST /api/guard/command", "Run a subcommand of lookout sherpa", func(desk engine.GuardDesk, in GuardCommand) (sherpa.Answer, error) {
+		oneLine := strings.NewReplacer("\n", " ", "\r", " ").Replace
+		return desk.Run(sherpa.Voice{Name: "lookout sherpa", Inert: oneLine}, in.Words)
+	})
+}
+
+func deskRoute[In, Out any](r *routes, pattern, summary string, handle func(engine.GuardDesk, In) (Out, error)) {
+	route(r, pattern, summary, func(_ context.Context, in *guardInput[In]) (out Out, err error) {
+		desk, err := r.e.Guardrails.Desk(in.Profile)
+		if err != nil {
+			return out, err
+		}
+		return handle(desk, in.Body)
+	})
+}

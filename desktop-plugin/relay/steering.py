@@ -2,6 +2,7 @@
 
 import json
 import os
+import time
 from dataclasses import dataclass
 from typing import Any
 
@@ -14,6 +15,7 @@ from .safety import Recent, contained
 NOTE_KEY = "lookout_note"
 NOTE_MARK = "\n\n[Lookout: "
 RTK_TIMEOUT = 2.5
+START_TIMEOUT = 1.0
 PATH_TOOLS = frozenset(("terminal", "read_file", "write_file", "patch", "search_files"))
 
 
@@ -31,7 +33,8 @@ class _Steering:
         self._turns: Recent[Message] = Recent()  # what each turn's moments share
         self._opening: Recent[object] = Recent()  # records that wait for their turn's first step
         self._pending: Recent[_Pending] = Recent()
-        self._rtk: dict[str, bool] = {}  # by home
+        self._rtk: dict[str, bool] = {}  # by home, from the core's first reply on
+        self._has_waited = False
 
     def _moment(self, kw: Message, **fields: Any) -> Message:
         turn, tool = kw.get("turn_id"), kw.get("tool_name")
@@ -59,10 +62,20 @@ class _Steering:
     def turn_start(self, kw: Message) -> Message | None:
         self._share(kw)
         prompt = clip(text_of(kw.get("user_message")))
-        advice = self._ask("turn", self._moment(kw, prompt=prompt, first_turn=bool(kw.get("is_first_turn"))))
+        moment = self._moment(kw, prompt=prompt, first_turn=bool(kw.get("is_first_turn")))
+        asked_at = time.monotonic()
+        advice = self._ask("turn", moment)
+        if not self._rtk and self._await_core(asked_at):
+            advice = self._ask("turn", moment)
         self._opening.put(kw.get("turn_id"), advice.get("record"))
         note = advice.get("note")
         return {"context": note} if note and isinstance(note, str) else None
+
+    def _await_core(self, asked_at: float) -> bool:
+        """Waits, once in a process's life, for a core that this very turn has to start. A frozen one is not awaited."""
+        first, self._has_waited = not self._has_waited, True
+        is_absent = time.monotonic() - asked_at < ASK_TIMEOUT or self._link.core.starting
+        return first and is_absent and bool(self._link.ask_in_order("sync", START_TIMEOUT))
 
     def model_call(self, kw: Message) -> None:
         size = {"messages": kw.get("message_count"), "chars": kw.get("request_char_count")}
