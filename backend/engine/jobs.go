@@ -100,8 +100,12 @@ func (j *Jobs) lookAt(ctx context.Context, w *watched) {
 }
 
 func (j *Jobs) scene(ctx context.Context, p hermes.Profile, files schedule.Files) schedule.Scene {
+	now := time.Now()
+	if j.e.Demo {
+		now = j.e.startedAt // nothing runs the sample jobs, which must not fall overdue
+	}
 	return schedule.Scene{
-		Files: files, Profile: p.Name, Now: time.Now(), Grace: j.e.Settings.For(p.Name).Alerts.Grace(),
+		Files: files, Profile: p.Name, Now: now, Grace: j.e.Settings.For(p.Name).Alerts.Grace(),
 		Open:           slices.DeleteFunc(j.e.OpenRuns(), func(r run.Run) bool { return r.Profile != p.Name }),
 		HasHomeChannel: p.HasHomeChannel,
 		SchedulerUp: func() bool {

@@ -1,0 +1,254 @@
+import { List, RefreshCcw, Undo2 } from "lucide-react";
+import { useState } from "react";
+import { $api, useRefreshOn } from "@/api";
+import { navigate } from "@/shell/router";
+import {
+  Ago,
+  Button,
+  Callout,
+  Card,
+  Code,
+  type Column,
+  Confirm,
+  Details,
+  formatTime,
+  Grid,
+  LinkButton,
+  Page,
+  Prose,
+  plural,
+  Section,
+  Table,
+  toast,
+} from "@/ui";
+import { departure, hasBaseline, type Measure, measures, reading } from "./measures";
+import { type Scheduler, Schedulers } from "./schedulers";
+import { Spend } from "./spend";
+import { type Attempt, describeAttempt, type Job, lookOf, StateBadge } from "./states";
+
+export function JobDetail({ job, schedulers }: { job: Job; schedulers: readonly Scheduler[] }) {
+  const own = schedulers.filter(({ profile }) => profile === job.profile && !job.retired);
+  const measured = measures.filter((measure) => job.attempts.some((attempt) => measure.of(attempt) !== undefined));
+  const recorded = job.attempts.some((attempt) => attempt.run_id);
+  return (
+    <Page
+      title={job.name}
+      description={<StateBadge state={job.state} />}
+      back={{ href: "#/jobs", label: "Jobs" }}
+      actions={
+        recorded && (
+          <>
+            <LinkButton icon={List} href={`#/runs?job=${encodeURIComponent(job.id)}`}>
+              All runs
+            </LinkButton>
+            <AcceptNormal job={job} />
+          </>
+        )
+      }
+    >
+      <Schedulers schedulers={own} />
+      <JobAlerts job={job} />
+      {measured.length > 0 && (
+        <Grid min={190}>
+          {measured.map((measure) => (
+            <Chart key={measure.label} job={job} measure={measure} />
+          ))}
+        </Grid>
+      )}
+      <Card>
+        <Details items={factsOf(job, own[0])} />
+      </Card>
+      {job.silenced.length > 0 && <Silenced job={job} />}
+      {job.attempts.length > 0 && (
+        <Section title="Recent runs">
+          <Card flush>
+            <Table
+              label="Recent runs"
+              rows={job.attempts.toReversed()}
+              rowKey={(attempt) => attempt.at}
+              columns={attemptColumns(measured)}
+              onRowClick={recorded ? ({ run_id: id }) => id && navigate(`/runs/${id}`) : undefined}
+            />
+          </Card>
+        </Section>
+      )}
+      {recorded && <Spend jobs={[job]} only={job.id} />}
+    </Page>
+  );
+}
+
+function JobAlerts({ job }: { job: Job }) {
+  const alerts = $api.useQuery("get", "/api/alerts").data ?? [];
+  const dismiss = $api.useMutation("post", "/api/alerts/{id}/dismiss");
+  useRefreshOn("alerts", "/api/alerts");
+  return alerts
+    .filter((alert) => alert.job_id === job.id && alert.profile === job.profile && !alert.host)
+    .map(({ id, title, detail, advice }) => (
+      <Callout
+        key={id}
+        tone="warn"
+        title={title}
+        actions={
+          <Button small onClick={() => dismiss.mutate({ params: { path: { id } } })}>
+            Dismiss
+          </Button>
+        }
+      >
+        <span>{detail}</span>
+        <span className="lo-muted">
+          <Prose text={advice ?? ""} />
+        </span>
+      </Callout>
+    ));
+}
+
+function factsOf(job: Job, scheduler?: Scheduler) {
+  const { baseline } = job;
+  const zone = scheduler && scheduler.zone !== "Local" ? ` (${scheduler.zone})` : "";
+  const since = job.normal_since ? `, since you accepted a new normal on ${formatTime(job.normal_since)}` : "";
+  const basis = hasBaseline(job)
+    ? `The median of ${plural(baseline.runs, "healthy run")}${since}`
+    : `Learning: ${baseline.runs} of ${plural(job.baseline_needs, "healthy run")}${since}`;
+  const next = job.next_run_at && (
+    <>
+      {formatTime(job.next_run_at)} (<Ago time={job.next_run_at} />)
+    </>
+  );
+  return [
+    { label: "Schedule", value: job.retired ? "No longer scheduled" : job.schedule + zone },
+    { label: "Next run", value: next },
+    { label: "Unknown since", value: job.unknown_since && formatTime(job.unknown_since) },
+    { label: "Baseline", value: job.script ? "None: it runs a script, and no agent" : basis },
+    { label: "Usual tools", value: hasBaseline(job) && baseline.usual_tools?.join(", ") },
+    { label: "Usual model", value: hasBaseline(job) && baseline.model },
+    { label: "Profile", value: job.profile },
+    { label: "Job id", value: <Code>{job.id}</Code> },
+  ].filter(({ value }) => value);
+}
+
+/** One bar for each attempt, with the baseline dashed across them. */
+function Chart({ job, measure }: { job: Job; measure: Measure }) {
+  const { latest, usual } = reading(job, measure);
+  const top = Math.max(usual ?? 0, ...job.attempts.map((attempt) => measure.of(attempt) ?? 0)) || 1;
+  const shown = (value?: number) => (value === undefined ? "unknown" : measure.format(value));
+  const far = departure(latest, usual);
+  return (
+    <Card>
+      <div className="lo-muted lo-small">{measure.label}, last run</div>
+      <div className="lo-jobs-chart-figure lo-num">
+        <strong>{shown(latest)}</strong>
+        {usual !== undefined && (
+          <span className="lo-jobs-usual lo-small" data-far={far && true}>
+            {far ? `${far} (${shown(usual)})` : `usually ${shown(usual)}`}
+          </span>
+        )}
+      </div>
+      <div
+        className="lo-jobs-chart"
+        role="img"
+        aria-label={`${measure.label} of the recent runs, as in the table below`}
+      >
+        {job.attempts.map((attempt) => (
+          <span
+            key={attempt.at}
+            data-tone={attempt.state === "ok" ? "neutral" : lookOf(attempt.state).tone}
+            title={`${shown(measure.of(attempt))}, ${describeAttempt(attempt)}`}
+            style={{ height: `${((measure.of(attempt) ?? 0) / top) * 100}%` }}
+          />
+        ))}
+        {usual !== undefined && <i style={{ bottom: `${(usual / top) * 100}%` }} />}
+      </div>
+    </Card>
+  );
+}
+
+function attemptColumns(measured: readonly Measure[]): Column<Attempt>[] {
+  return [
+    {
+      key: "at",
+      header: "Time",
+      width: 140,
+      cell: ({ at, run_id: id }) => (id ? <a href={`#/runs/${id}`}>{formatTime(at)}</a> : formatTime(at)),
+    },
+    {
+      key: "state",
+      header: "Result",
+      cell: ({ state, note }) => (
+        <span className="lo-jobs-result">
+          <StateBadge state={state} />
+          <span className="lo-muted">{note}</span>
+        </span>
+      ),
+    },
+    ...measured.map<Column<Attempt>>((measure) => ({
+      key: measure.label,
+      header: measure.label,
+      align: "right",
+      width: 72,
+      cell: (attempt) => {
+        const value = measure.of(attempt);
+        return value === undefined ? "–" : measure.format(value);
+      },
+    })),
+  ];
+}
+
+function AcceptNormal({ job }: { job: Job }) {
+  const [asking, setAsking] = useState(false);
+  const accept = $api.useMutation("post", "/api/jobs/{job}/normal", {
+    onSuccess: () => {
+      setAsking(false);
+      toast("The baseline has been restarted");
+    },
+  });
+  return (
+    <>
+      <Button icon={RefreshCcw} onClick={() => setAsking(true)}>
+        Accept the new normal
+      </Button>
+      <Confirm
+        open={asking}
+        onClose={() => setAsking(false)}
+        title="Accept the new normal?"
+        action="Restart the baseline"
+        busy={accept.isPending}
+        onConfirm={() => accept.mutate({ params: { path: { job: job.id } } })}
+      >
+        The next {plural(job.baseline_needs, "healthy run")} of this job make its new baseline. Until then it is not
+        compared with its past; every other rule still applies.
+      </Confirm>
+    </>
+  );
+}
+
+function Silenced({ job }: { job: Job }) {
+  const undo = $api.useMutation("delete", "/api/jobs/{job}/silences/{rule}", {
+    onSuccess: (_, { params }) => toast(`${params.path.rule} flags this job again`),
+  });
+  const columns: Column<Job["silenced"][number]>[] = [
+    { key: "rule", header: "Rule", cell: ({ rule }) => <Code>{rule}</Code> },
+    { key: "since", header: "Silenced", cell: ({ since }) => <Ago time={since} /> },
+    {
+      key: "undo",
+      header: <span className="lo-sr">Undo</span>,
+      align: "right",
+      cell: ({ rule }) => (
+        <Button
+          small
+          icon={Undo2}
+          aria-label={`Undo silencing ${rule}`}
+          onClick={() => undo.mutate({ params: { path: { job: job.id, rule } } })}
+        >
+          Undo
+        </Button>
+      ),
+    },
+  ];
+  return (
+    <Section title="Silenced rules" description="You acknowledged these, so they no longer flag this job.">
+      <Card flush>
+        <Table label="Silenced rules" rows={job.silenced} rowKey={({ rule }) => rule} columns={columns} />
+      </Card>
+    </Section>
+  );
+}

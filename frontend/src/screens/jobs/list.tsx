@@ -1,0 +1,83 @@
+import { Ago, Card, formatTime, plural, Section } from "@/ui";
+import { departure, type Measure, measures, reading } from "./measures";
+import { inTrouble, type Job, jobHref, StateBadge, Strip } from "./states";
+
+export function summaryOf(jobs: readonly Job[]): string {
+  const current = jobs.filter((job) => !job.retired);
+  const troubled = current.filter(inTrouble).length;
+  if (current.length === 0) return "";
+  if (troubled === 0) return plural(current.length, "job");
+  return `${troubled} of ${plural(current.length, "job")} ${troubled === 1 ? "needs" : "need"} attention`;
+}
+
+export function JobList({ jobs }: { jobs: readonly Job[] }) {
+  const current = jobs.filter((job) => !job.retired).toSorted((a, b) => Number(inTrouble(b)) - Number(inTrouble(a)));
+  const retired = jobs.filter((job) => job.retired);
+  const named = new Set(jobs.map((job) => job.profile)).size > 1;
+  return (
+    <>
+      {current.length > 0 && <Rows label="Jobs" jobs={current} withProfile={named} />}
+      {retired.length > 0 && (
+        <Section title="No longer scheduled" description="Finished, removed from Hermes, or known only from history.">
+          <Rows label="Jobs no longer scheduled" jobs={retired} withProfile={named} />
+        </Section>
+      )}
+    </>
+  );
+}
+
+function Rows({ label, jobs, withProfile }: { label: string; jobs: readonly Job[]; withProfile: boolean }) {
+  return (
+    <Card flush>
+      <ul className="lo-jobs-list" aria-label={label}>
+        {jobs.map((job) => (
+          <li key={`${job.profile}/${job.id}`}>
+            <a className="lo-jobs-row" href={jobHref(job)}>
+              <span className="lo-jobs-title">
+                <strong className="lo-truncate">{job.name}</strong>
+                <StateBadge state={job.state} />
+              </span>
+              <span className="lo-jobs-when lo-muted lo-small lo-truncate">
+                {[withProfile && job.profile, job.script && "script", job.schedule].filter(Boolean).join(" · ")}
+                <Upcoming job={job} />
+              </span>
+              <Strip attempts={job.attempts} />
+              <span className="lo-jobs-figures">
+                {measures.map((measure) => (
+                  <Figure key={measure.label} job={job} measure={measure} />
+                ))}
+              </span>
+            </a>
+          </li>
+        ))}
+      </ul>
+    </Card>
+  );
+}
+
+function Upcoming({ job }: { job: Job }) {
+  if (job.unknown_since) return <> · unknown since {formatTime(job.unknown_since)}</>;
+  if (!job.next_run_at) return null;
+  return (
+    <>
+      {Date.parse(job.next_run_at) < Date.now() ? " · was due " : " · next "}
+      <Ago time={job.next_run_at} />
+    </>
+  );
+}
+
+function Figure({ job, measure }: { job: Job; measure: Measure }) {
+  const { latest, usual } = reading(job, measure);
+  if (latest === undefined) return <span />;
+  const far = departure(latest, usual);
+  return (
+    <span className="lo-num">
+      <span className="lo-truncate">
+        <span className="lo-muted lo-small">{measure.label}</span> {measure.format(latest)}
+      </span>
+      <span className="lo-jobs-usual lo-small lo-truncate" data-far={far && true}>
+        {far ?? (usual !== undefined && `usually ${measure.format(usual)}`)}
+      </span>
+    </span>
+  );
+}

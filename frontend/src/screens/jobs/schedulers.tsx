@@ -1,0 +1,41 @@
+import { CircleHelp } from "lucide-react";
+import type { Schemas } from "@/api";
+import { Callout, Code, formatTime, Prose, plural } from "@/ui";
+
+export type Scheduler = Schemas["Scheduler"];
+
+/** Says what is wrong with each scheduler, and nothing of one that ticks. */
+export function Schedulers({ schedulers }: { schedulers: readonly Scheduler[] }) {
+  return schedulers.map((scheduler) => <Trouble key={scheduler.profile} {...scheduler} />);
+}
+
+function Trouble({ profile, pulse, problem, overdue, overdue_since: since = "" }: Scheduler) {
+  const where = profile === "default" ? "" : ` in profile ${profile}`;
+  if (problem) {
+    return (
+      <Callout tone="warn" title={`The jobs${where} cannot be read`}>
+        <span>
+          <Prose text={problem} />
+        </span>
+      </Callout>
+    );
+  }
+  if (pulse === "stalled") {
+    return (
+      <Callout tone="bad" title={`Hermes's scheduler has stopped${where}`}>
+        <span>
+          {plural(overdue, "job is", "jobs are")} overdue since {formatTime(since)}. <Code>hermes cron status</Code>{" "}
+          says why, and <Code>hermes gateway start</Code> brings it back.
+        </span>
+      </Callout>
+    );
+  }
+  if (pulse === "waking") {
+    return (
+      <Callout icon={CircleHelp} title={`Unknown since ${formatTime(since)}${where}`}>
+        The machine slept, or Lookout was not running. The scheduler has a moment to catch up.
+      </Callout>
+    );
+  }
+  return null;
+}

@@ -1,0 +1,51 @@
+import { CalendarClock, SearchX } from "lucide-react";
+import { $api, useRefreshOn } from "@/api";
+import type { Screen, ScreenProps } from "@/shell/screens";
+import { Code, Empty, LinkButton, Page, Query } from "@/ui";
+import { JobDetail } from "./detail";
+import { JobList, summaryOf } from "./list";
+import { Schedulers } from "./schedulers";
+import { Spend } from "./spend";
+import "./jobs.css";
+
+export const screen: Screen = { path: "/jobs", title: "Jobs", icon: CalendarClock, order: 30, component: JobsScreen };
+
+function JobsScreen({ detail, params }: ScreenProps) {
+  const board = $api.useQuery("get", "/api/jobs");
+  useRefreshOn(["jobs", "run", "runs"], "/api/jobs");
+
+  if (detail && board.data) {
+    const named = board.data.jobs.filter((job) => job.id === detail);
+    const job = named.find(({ profile }) => profile === params.get("profile")) ?? named[0];
+    if (job) return <JobDetail job={job} schedulers={board.data.schedulers} />;
+    return (
+      <Page title="No such job" back={{ href: "#/jobs", label: "Jobs" }}>
+        <Empty icon={SearchX} title="This job is gone" actions={<LinkButton href="#/jobs">All jobs</LinkButton>}>
+          Hermes no longer has it, and Lookout keeps none of its runs.
+        </Empty>
+      </Page>
+    );
+  }
+  return (
+    <Page title="Jobs" description={board.data && summaryOf(board.data.jobs)}>
+      <Query
+        of={board}
+        isEmpty={({ jobs, schedulers }) => jobs.length + schedulers.length === 0}
+        empty={
+          <Empty icon={CalendarClock} title="No cron jobs">
+            Make one with <Code>hermes cron create</Code>. Lookout then tells you when it fails, drifts from its usual
+            work, or never runs.
+          </Empty>
+        }
+      >
+        {({ jobs, schedulers }) => (
+          <>
+            <Schedulers schedulers={schedulers} />
+            <JobList jobs={jobs} />
+            {jobs.some((job) => !job.script) && <Spend jobs={jobs} />}
+          </>
+        )}
+      </Query>
+    </Page>
+  );
+}
