@@ -128,7 +128,9 @@ type router func(task string) string
 
 func lookoutRouter(c corpus) router {
 	a := advisor.New(redact.Text)
-	a.Describe(profile, c.descriptions)
+	for tool, description := range c.descriptions {
+		a.Describe(profile, tool, description)
+	}
 	for _, call := range c.history {
 		a.Learn(call, everything)
 	}
@@ -142,6 +144,11 @@ func withoutGlossary(c corpus) router {
 	c.history = slices.Clone(c.history)
 	for i := range c.history {
 		c.history[i].Tool += "_"
+	}
+	described := c.descriptions
+	c.descriptions = map[string]string{}
+	for tool, description := range described {
+		c.descriptions[tool+"_"] = description
 	}
 	route := lookoutRouter(c)
 	return func(task string) string { return strings.TrimSuffix(route(task), "_") }

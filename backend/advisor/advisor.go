@@ -3,6 +3,7 @@
 package advisor
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"maps"
@@ -49,11 +50,15 @@ type Sources struct{ Args, Prompts bool }
 type Advisor struct {
 	redact func(string) string
 
-	mu       sync.Mutex
-	books    map[string]*book
-	unsaved  map[string]bool
-	tasks    *lru.Cache[string, *task]
 	sessions *lru.Cache[string, struct{}]
+	helpers  *lru.Cache[string, helper]
+	// replayed holds, by session, the end of the latest turn that came from history.
+	replayed *lru.Cache[string, time.Time]
+
+	mu      sync.Mutex
+	books   map[string]*book
+	unsaved map[string]bool
+	tasks   *lru.Cache[string, *task]
 }
 
 // task is a prompt that the agent is working on, and the tools that have
@@ -79,6 +84,8 @@ func New(redact func(string) string) *Advisor {
 		books:    map[string]*book{},
 		unsaved:  map[string]bool{},
 		tasks:    newCache[string, *task](256),
+		helpers:  newCache[string, helper](256),
+		replayed: newCache[string, time.Time](256),
 		sessions: newCache[string, struct{}](1024),
 	}
 }
@@ -86,7 +93,7 @@ func New(redact func(string) string) *Advisor {
 // Learn counts a call and, if it succeeded, learns the words that went with it.
 // A call whose outcome is not known is ignored.
 func (a *Advisor) Learn(c Call, from Sources) {
-	if c.Outcome == run.StepRunning || c.Outcome == run.StepUnknown || c.Tool == "" || strings.HasPrefix(c.Tool, ownPrefix) {
+	if !ended(c.Outcome) || c.Tool == "" || strings.HasPrefix(c.Tool, ownPrefix) {
 		return
 	}
 	succeeded := c.Outcome == run.StepOK
@@ -133,33 +140,30 @@ func (a *Advisor) CountSession(profile, session string, at time.Time) {
 	}
 }
 
-// Describe learns what Hermes tells the model about each tool, by the tool's name.
-func (a *Advisor) Describe(profile string, descriptions map[string]string) {
-	described := map[string]vocabulary{}
-	for name, text := range descriptions {
-		if !strings.HasPrefix(name, ownPrefix) {
-			described[name] = describe(text)
-		}
-	}
+// Describe learns what Hermes tells the model about a tool.
+func (a *Advisor) Describe(profile, tool, description string) {
+	words := describe(a.redact(opening(description, descriptionBytes)))
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	b := a.edit(profile)
-	for name, words := range described {
-		if b.Described[name] == nil {
-			makeRoom(b.Described, toolLimit, func(v vocabulary) int { return len(v) })
-		}
-		b.Described[name] = words
+	if maps.Equal(a.view(profile).Described[tool], words) {
+		return
 	}
+	b := a.edit(profile)
+	if b.Described[tool] == nil {
+		makeRoom(b.Described, toolLimit, func(v vocabulary) int { return len(v) })
+	}
+	b.Described[tool] = words
 }
 
 // SetEnv remembers the RARIFLAT_* variables of a profile's Hermes, so that they
-// also govern history, which comes without any.
-func (a *Advisor) SetEnv(profile string, env map[string]string) {
+// also govern history, which comes without any. It reports whether they changed.
+func (a *Advisor) SetEnv(profile string, env map[string]string) (changed bool) {
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	if !maps.Equal(a.view(profile).Env, env) {
+	if changed = !maps.Equal(a.view(profile).Env, env); changed {
 		a.edit(profile).Env = maps.Clone(env)
 	}
+	return changed
 }
 
 // Env returns what SetEnv was last given. The map must not be changed.
@@ -167,6 +171,13 @@ func (a *Advisor) Env(profile string) map[string]string {
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	return a.view(profile).Env
+}
+
+// Knows reports whether a profile has a book.
+func (a *Advisor) Knows(profile string) bool {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	return a.books[profile] != nil
 }
 
 // Reset forgets the counts and words of a profile, and returns how many tools
@@ -183,6 +194,7 @@ func (a *Advisor) Reset(profile string) (tools int) {
 		}
 	}
 	a.tasks.Purge()
+	a.helpers.Purge()
 	return tools
 }
 
@@ -224,6 +236,7 @@ func (a *Advisor) Load(profile string, encoded json.RawMessage) error {
 
 // edit returns a profile's book for changing. The caller holds a.mu.
 func (a *Advisor) edit(profile string) *book {
+	profile = cmp.Or(profile, run.DefaultProfile)
 	if a.books[profile] == nil {
 		a.books[profile] = newBook()
 	}

@@ -19,7 +19,8 @@ const (
 type book struct {
 	Tools  map[string]*tool  `json:"tools"`
 	Models map[string]*model `json:"models"`
-	// Described holds the terms of each tool's description, used or not.
+	// Described holds the terms of each tool's description. Hermes sends one
+	// only once, so they outlast a reset.
 	Described map[string]vocabulary `json:"described"`
 
 	Sessions     int       `json:"sessions"`

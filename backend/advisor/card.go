@@ -1,6 +1,10 @@
 package advisor
 
-import "time"
+import (
+	"time"
+
+	"lookout/backend/cast"
+)
 
 // cardChoices is the top choice and two alternatives.
 const cardChoices = 3
@@ -19,12 +23,13 @@ type Card struct {
 
 // Choice is one tool on a card.
 type Choice struct {
-	Skill     string  `json:"skill" doc:"The tool's name."`
-	Score     float64 `json:"score"`
-	Uses      int     `json:"uses"`
-	Successes int     `json:"successes"`
-	Failures  int     `json:"failures"`
-	Factors   Factors `json:"factors"`
+	Skill     string         `json:"skill" doc:"The tool's name."`
+	Character cast.Character `json:"character"`
+	Score     float64        `json:"score"`
+	Uses      int            `json:"uses"`
+	Successes int            `json:"successes"`
+	Failures  int            `json:"failures"`
+	Factors   Factors        `json:"factors"`
 }
 
 // Card reduces the route to its aggregates.
@@ -34,7 +39,10 @@ func (r Route) Card(at time.Time) Card {
 		Weights: r.Weights, MinimumObservations: r.MinimumObservations,
 	}
 	for _, row := range r.Recommended[:min(len(r.Recommended), cardChoices)] {
-		card.Recommended = append(card.Recommended, Choice{row.Skill, row.Score, row.Uses, row.Successes, row.Failures, row.Factors})
+		card.Recommended = append(card.Recommended, Choice{
+			Skill: row.Skill, Character: cast.ForTool(row.Skill), Score: row.Score,
+			Uses: row.Uses, Successes: row.Successes, Failures: row.Failures, Factors: row.Factors,
+		})
 	}
 	return card
 }

@@ -28,6 +28,7 @@ const (
 const (
 	taskTerms        = 64
 	descriptionTerms = 120
+	descriptionBytes = 2000
 )
 
 // describe reads a tool's description.

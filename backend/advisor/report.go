@@ -5,6 +5,8 @@ import (
 	"math"
 	"slices"
 	"time"
+
+	"lookout/backend/cast"
 )
 
 // Trend compares the share of calls that failed in the last seven days with
@@ -44,12 +46,13 @@ type Record struct {
 // ToolRecord is one tool's record.
 type ToolRecord struct {
 	Record
-	Blocked       int     `json:"blocked" doc:"Calls that were refused before they ran. They are not uses."`
-	FailStreak    int     `json:"fail_streak"`
-	SuccessStreak int     `json:"success_streak"`
-	MedianMS      int64   `json:"median_ms" doc:"Zero if no call was timed."`
-	SlowMS        int64   `json:"p95_ms"`
-	Models        []Share `json:"models" doc:"The tool's calls by each model, the busiest first."`
+	Character     cast.Character `json:"character"`
+	Blocked       int            `json:"blocked" doc:"Calls that were refused before they ran. They are not uses."`
+	FailStreak    int            `json:"fail_streak"`
+	SuccessStreak int            `json:"success_streak"`
+	MedianMS      int64          `json:"median_ms" doc:"Zero if no call was timed."`
+	SlowMS        int64          `json:"p95_ms"`
+	Models        []Share        `json:"models" doc:"The tool's calls by each model, the busiest first."`
 }
 
 // Share is the part of a tool's calls that one model made.
@@ -75,7 +78,7 @@ func (a *Advisor) Report(profile string, now time.Time) Report {
 	for _, name := range b.byUses() {
 		t := b.Tools[name]
 		report.Tools = append(report.Tools, ToolRecord{
-			Record: t.record(name, dayOf(now)), Blocked: t.Blocked,
+			Record: t.record(name, dayOf(now)), Character: cast.ForTool(name), Blocked: t.Blocked,
 			FailStreak: max(0, -t.Streak), SuccessStreak: max(0, t.Streak),
 			MedianMS: t.Latency.quantile(0.5), SlowMS: t.Latency.quantile(0.95), Models: b.shares(name),
 		})

@@ -9,8 +9,10 @@ import (
 	"time"
 
 	"github.com/google/go-cmp/cmp"
+	"github.com/google/go-cmp/cmp/cmpopts"
 
 	"lookout/backend/advisor"
+	"lookout/backend/cast"
 	"lookout/backend/run"
 )
 
@@ -145,7 +147,8 @@ func TestBookSurvivesAFailedSaveAndARestart(t *testing.T) {
 	}
 	h.now = h.now.Add(time.Hour)
 	restarted.now = h.now
-	if diff := cmp.Diff(h.Report(profile, h.now), restarted.Report(profile, h.now)) + cmp.Diff(h.route("walrus"), restarted.route("walrus")); diff != "" {
+	if diff := cmp.Diff(h.Report(profile, h.now), restarted.Report(profile, h.now), cmpopts.EquateComparable(cast.Character{})) +
+		cmp.Diff(h.route("walrus"), restarted.route("walrus")); diff != "" {
 		t.Error(diff)
 	}
 	restarted.call("terminal", "walrus", run.StepOK)

@@ -3,7 +3,6 @@ package advisor
 import (
 	"cmp"
 	"fmt"
-	"maps"
 	"math"
 	"slices"
 	"strconv"
@@ -58,9 +57,9 @@ type Route struct {
 	Recommended       []Recommendation `json:"recommended" doc:"Only tools that fit, the best first."`
 
 	State               RouteState `json:"state" enum:"recommended,no-fit,no-history,no-task"`
-	Untried             string     `json:"untried,omitempty" doc:"A tool that was never used, but whose description fits better."`
 	Weights             Factors    `json:"weights"`
 	MinimumObservations int        `json:"minimum_observations"`
+	Notices             []string   `json:"notices,omitempty" doc:"What went wrong in taking over Rariflat's scores, and what to do."`
 }
 
 // Measures are a tool's figures under Rariflat's field names. Times are in
@@ -109,7 +108,6 @@ func (a *Advisor) Route(profile, task string, now time.Time) Route {
 	if len(used) > 0 {
 		route.Recommended = b.recommend(b.fits(wanted, used), now)
 	}
-	route.Untried = b.untried(wanted, used)
 	switch {
 	case strings.TrimSpace(task) == "":
 		route.State = NoTask
@@ -139,18 +137,6 @@ func (b *book) recommend(fits []fit, now time.Time) []Recommendation {
 		return cmp.Or(cmp.Compare(y.Score, x.Score), cmp.Compare(y.Uses, x.Uses))
 	})
 	return rows[:min(len(rows), recommendationLimit)]
-}
-
-// untried names the best fit among all known tools, if it has never been used.
-func (b *book) untried(task []term, used []string) string {
-	unused := slices.DeleteFunc(slices.Sorted(maps.Keys(b.Described)), func(name string) bool { return slices.Contains(used, name) })
-	if len(unused) == 0 {
-		return ""
-	}
-	if fits := b.fits(task, slices.Concat(used, unused)); len(fits) > 0 && slices.Contains(unused, fits[0].tool) {
-		return fits[0].tool
-	}
-	return ""
 }
 
 func (t *tool) measures(now time.Time) Measures {
@@ -199,12 +185,8 @@ var stateMessages = map[RouteState]string{
 
 // message never quotes the task, so that the decision card can carry it.
 func (r Route) message() string {
-	text := stateMessages[r.State]
-	if r.Best != nil {
-		text = *r.Best + " is the best choice. This is only advice: nothing was run or dispatched."
+	if r.Best == nil {
+		return stateMessages[r.State]
 	}
-	if r.Untried != "" {
-		text += " " + r.Untried + " has not been used yet, but its description fits."
-	}
-	return text
+	return *r.Best + " is the best choice. This is only advice: nothing was run or dispatched."
 }

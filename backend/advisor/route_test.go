@@ -77,15 +77,16 @@ func TestRouteSaysWhyItHasNoAdvice(t *testing.T) {
 	}
 }
 
-func TestDescriptionsTeachUsedToolsAndNameUntriedOnes(t *testing.T) {
+func TestDescriptionsTeachTheToolsThatHaveBeenUsed(t *testing.T) {
 	h := newHistory()
-	h.Describe(profile, map[string]string{"acme_a": "Book a flight for a passenger.", "acme_b": "Reserve a hotel room."})
+	h.Describe(profile, "acme_a", "Book a flight for a passenger. Never guess a hotel.")
+	h.Describe(profile, "acme_b", "Reserve a hotel room.")
 	h.call("acme_a", "", run.StepOK)
-	if route := h.route("booking flights to Oslo"); best(route) != "acme_a" || route.Untried != "" {
-		t.Errorf("got %+v, want acme_a", route)
+	if got := best(h.route("booking flights to Oslo")); got != "acme_a" {
+		t.Errorf("got %q, want acme_a", got)
 	}
-	if route := h.route("reserve a hotel"); route.Best != nil || !strings.Contains(route.Message, "acme_b has not been used") {
-		t.Errorf("got %+v, want acme_b named as untried", route)
+	if got := best(h.route("reserve a hotel")); got != "" {
+		t.Errorf("got %s, which was never used or only mentions the word", got)
 	}
 }
 

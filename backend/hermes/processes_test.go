@@ -96,3 +96,16 @@ func TestProcessesListsOnlyTheAgentsOfThisRoot(t *testing.T) {
 		}
 	}
 }
+
+func TestLoadIsMeasuredSinceTheLastSample(t *testing.T) {
+	now := time.Date(2026, 3, 2, 9, 0, 0, 0, time.UTC)
+	var meter ProcessMeter
+	meter.take([]Process{{PID: 1, StartedAt: now.Add(-time.Hour), CPUSeconds: 600}}, now)
+	meter.take([]Process{
+		{PID: 1, StartedAt: now.Add(-time.Hour), CPUSeconds: 601},
+		{PID: 2, StartedAt: now.Add(2 * time.Second), CPUSeconds: 3},
+	}, now.Add(4*time.Second))
+	if old, young := meter.sample[0].CPUPercent, meter.sample[1].CPUPercent; old != 25 || young != 150 {
+		t.Errorf("got %v%% and %v%%, want 25%% and 150%%", old, young)
+	}
+}
