@@ -1,0 +1,122 @@
+import { CircleDashed, EyeOff } from "lucide-react";
+import type { Schemas } from "@/api";
+import { Ago, Card, formatBytes, formatDuration, plural, Query, Section, ToneIcon, useNow } from "@/ui";
+import { useProcesses, useStatus } from "./queries";
+
+type Process = Schemas["HermesProcessLoad"];
+
+const processNames: Record<Process["kind"], string> = {
+  gateway: "Gateway",
+  desktop: "Desktop backend",
+  dashboard: "Dashboard",
+  cli: "CLI",
+  cron: "Cron run",
+  acp: "Editor (ACP)",
+};
+
+export function Processes() {
+  const processes = useProcesses();
+  const none = (
+    <p className="lo-now-none">
+      {useStatus().data?.demo ? "The demo runs no Hermes." : "No Hermes process is running."}
+    </p>
+  );
+  return (
+    <Section title="Hermes processes">
+      <Card flush>
+        <Query of={processes} isEmpty={(found) => found.length === 0} empty={none}>
+          {(found) => (
+            <ul className="lo-now-rows" aria-label="Hermes processes">
+              {found.map((process) => (
+                <ProcessRow key={process.pid} process={process} />
+              ))}
+            </ul>
+          )}
+        </Query>
+      </Card>
+    </Section>
+  );
+}
+
+function ProcessRow({ process }: { process: Process }) {
+  const uptime = Math.max(1000, Math.round((useNow(4000) - Date.parse(process.started_at)) / 1000) * 1000);
+  return (
+    <li className="lo-now-process">
+      <span className="lo-truncate">
+        <strong>{processNames[process.kind] ?? process.kind}</strong>
+        {process.profile !== "default" && ` · ${process.profile}`}
+      </span>
+      <span className="lo-muted lo-small lo-num">PID {process.pid}</span>
+      <span className="lo-now-load lo-small lo-num">
+        <span>{Math.round(process.cpu_percent)}% CPU</span>
+        <span>{formatBytes(process.memory_bytes)}</span>
+        <span>up {formatDuration(uptime)}</span>
+      </span>
+    </li>
+  );
+}
+
+export function Recording() {
+  const status = useStatus();
+  const none = <p className="lo-now-none">No Hermes profile was found.</p>;
+  return (
+    <Section
+      title="Recording"
+      actions={
+        <a className="lo-small" href="#/settings/doctor">
+          Doctor
+        </a>
+      }
+    >
+      <Card flush>
+        <Query of={status} isEmpty={({ profiles }) => profiles.length === 0} empty={none}>
+          {({ profiles, recording, demo, lost_events: lost }) => (
+            <ul className="lo-now-rows" aria-label="Recording">
+              {profiles.map((profile) => (
+                <ProfileRow
+                  key={profile.name}
+                  name={profile.name}
+                  on={recording && (profile.enabled || demo)}
+                  heard={profile.last_heard_at}
+                />
+              ))}
+              {lost > 0 && (
+                <li>
+                  <ToneIcon tone="warn" />
+                  <span>{plural(lost, "event was", "events were")} lost since the core started</span>
+                </li>
+              )}
+            </ul>
+          )}
+        </Query>
+      </Card>
+    </Section>
+  );
+}
+
+function ProfileRow({ name, on, heard }: { name: string; on: boolean; heard?: string }) {
+  const mark = !on ? (
+    <ToneIcon tone="warn" icon={EyeOff} />
+  ) : heard ? (
+    <ToneIcon tone="ok" />
+  ) : (
+    <ToneIcon tone="neutral" icon={CircleDashed} />
+  );
+  return (
+    <li>
+      {mark}
+      <span className="lo-now-profile lo-truncate">{name}</span>
+      <span className="lo-muted lo-small">
+        {!on ? (
+          "Not recorded"
+        ) : heard ? (
+          <>
+            Heard <Ago time={heard} />
+          </>
+        ) : (
+          "Not heard yet"
+        )}
+      </span>
+    </li>
+  );
+}

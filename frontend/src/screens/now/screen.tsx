@@ -1,0 +1,98 @@
+import { Radar } from "lucide-react";
+import { type Schemas, useRefreshOn } from "@/api";
+import { DecisionCard } from "@/screens/tools/card";
+import type { Screen } from "@/shell/screens";
+import { Ago, Card, Count, Page, Query, Section } from "@/ui";
+import { Attention } from "./attention";
+import { concernsOf } from "./concerns";
+import { Processes, Recording } from "./health";
+import { useActivity, useAlerts, useStatus } from "./queries";
+import { RecentCalls } from "./recent";
+import { Stage } from "./stage";
+import "./now.css";
+
+export const screen: Screen = {
+  path: "/now",
+  title: "Now",
+  icon: Radar,
+  order: 10,
+  component: NowScreen,
+  Badge: NowBadge,
+};
+
+/** The sidebar is always there, so it is what keeps the alerts and the status fresh. */
+function NowBadge() {
+  useRefreshOn("alerts", "/api/alerts");
+  useRefreshOn("status", "/api/status");
+  const [status, alerts] = [useStatus().data, useAlerts().data];
+  const concerns = status ? concernsOf(status, alerts ?? [], []) : [];
+  return (
+    <Count
+      n={concerns.length}
+      tone={concerns.some(({ tone }) => tone === "bad") ? "bad" : "warn"}
+      label="need attention"
+    />
+  );
+}
+
+function NowScreen() {
+  const activity = useActivity();
+  const recording = useStatus().data?.recording;
+  useRefreshOn("activity", "/api/activity");
+  useRefreshOn(["run", "runs"], "/api/runs", "/api/status");
+  const quiet =
+    recording === false
+      ? "Nothing can be seen until recording is on."
+      : "Nothing is running. Each character wakes when its kind of tool is called.";
+  return (
+    <Page title="Now">
+      <Attention />
+      <Query of={activity}>
+        {(current) => (
+          <>
+            <Section title="Under way">
+              <Stage activity={current} quiet={quiet} />
+            </Section>
+            <div className="lo-now-columns">
+              <Section
+                title="Recent activity"
+                actions={
+                  <a className="lo-small" href="#/runs">
+                    All runs
+                  </a>
+                }
+              >
+                <Card flush>
+                  {current.recent.length === 0 ? (
+                    <p className="lo-now-none">No tool has been called yet.</p>
+                  ) : (
+                    <RecentCalls calls={current.recent} />
+                  )}
+                </Card>
+              </Section>
+              <div className="lo-now-aside">
+                {current.route && <Advice card={current.route} />}
+                <Processes />
+                <Recording />
+              </div>
+            </div>
+          </>
+        )}
+      </Query>
+    </Page>
+  );
+}
+
+function Advice({ card }: { card: Schemas["AdvisorCard"] }) {
+  const when = <Ago time={card.at} />;
+  const asked = (
+    <span className="lo-muted lo-small">
+      {card.run_id ? <a href={`#/runs/${card.run_id}`}>Asked {when}</a> : <>Asked {when}</>}
+    </span>
+  );
+  return (
+    <Section title="Router's advice" actions={asked}>
+      <DecisionCard card={card} />
+    </Section>
+  );
+}
