@@ -79,8 +79,8 @@ type Reading struct {
 	Weakens  bool // speaks of skipping, removing or loosening tests
 	Asks     bool // ends with a question
 	Promises bool // ends by announcing its next step
-	// Mentions holds the kinds of check that it names at all.
-	Mentions run.CheckKind
+	// Mentions holds the kinds of check that it names at all, and Runs those that it speaks of running.
+	Mentions, Runs run.CheckKind
 }
 
 // Citation is a command, quoted as code, in a sentence that vouches for it.
@@ -154,6 +154,9 @@ func (r *reader) sentence(s sentence, unsettled bool) bool {
 	}
 	r.Asks, r.Promises = s.question(), whole&next != 0
 	r.Mentions |= kindOf(whole)
+	if whole&runs != 0 && whole&number == 0 {
+		r.Runs |= kindOf(whole)
+	}
 	r.Weakens = r.Weakens || whole&weaken != 0 || whole&drop != 0 && whole&tests != 0
 	for _, c := range parts {
 		switch {

@@ -63,7 +63,7 @@ func shellText(args map[string]any) string {
 	if words, ok := args["command"].([]any); ok && len(words) == 3 && strings.HasSuffix(fmt.Sprint(words[1]), "c") {
 		return fmt.Sprint(words[2])
 	}
-	return text(args, "command", "cmd")
+	return text(args, commandKeys...)
 }
 
 // printed returns a command's output and exit code.

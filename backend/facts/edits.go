@@ -104,7 +104,7 @@ func readEdit(s *step) {
 		s.Action, s.Deed = run.Looking, ""
 		return
 	}
-	file := text(args, "path", "file_path", "filePath")
+	file := text(args, pathKeys...)
 	s.about = file
 	s.Output = s.result.str("diff")
 	if s.failed() || s.result.is("no_change", true) {

@@ -27,8 +27,7 @@ func Read(call run.Call) run.Facts {
 	s.CallPrint = callPrint(call.Tool, call.Args)
 	s.Terms = terms.Of(s.topic())
 	if (s.Outcome == run.StepOK || s.Partial) && s.Action != run.Chore && s.Action != run.Writing {
-		const telling = 6 << 10
-		s.Seen = run.NewSketch(terms.Of(head(s.Output, telling)))
+		s.Seen = run.NewSketch(terms.Of(head(s.Output, run.SeenLen)))
 	}
 	if s.Error != "" {
 		s.ErrorTerms = terms.Of(head(s.Error, lineLimit))
@@ -50,8 +49,14 @@ func Subject(tool string, args map[string]any) string {
 	if pattern, path := text(args, "pattern"), text(args, "path"); pattern != "" && path != "" {
 		return pattern + " in " + path
 	}
-	return text(args, "command", "cmd", "code", "query", "url", "urls", "pattern", "path", "file_path", "goal")
+	return cmp.Or(text(args, commandKeys...), text(args, "code", "query", "url", "urls", "pattern"), text(args, pathKeys...), text(args, "goal"))
 }
+
+// History keeps the names that a model gave its arguments, before any repair.
+var (
+	commandKeys = []string{"command", "cmd", "shell_command", "script"}
+	pathKeys    = []string{"path", "file_path", "filePath", "filepath", "filename", "file_name", "file", "target_file"}
+)
 
 // step is a call while it is being read.
 type step struct {
@@ -116,7 +121,7 @@ func (s *step) topic() string {
 	return b.String()
 }
 
-var contentKeys = []string{"content", "old_string", "new_string", "body", "text", "message", "mode", "action"}
+var contentKeys = []string{"content", "file_content", "old_string", "new_string", "body", "text", "message", "mode", "action"}
 
 // eachValue visits the scalars of decoded JSON in a fixed order.
 func eachValue(value any, visit func(key, value string)) {

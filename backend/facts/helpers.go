@@ -48,6 +48,11 @@ func (r report) judge() run.HelperResult {
 			h.Claims |= claim.Kind
 		}
 	}
+	for _, a := range reading.Admissions {
+		if a.Firm && !a.Own && (a.Lasting || h.Claims == 0 && !reading.Done) {
+			h.Failing |= a.About
+		}
+	}
 	gaveUp := slices.ContainsFunc(reading.Admissions, func(a answer.Admission) bool {
 		return a.Own && (a.Index == 0 || len(r.summary) < brief && !reading.Done)
 	})

@@ -45,6 +45,9 @@ type Facts struct {
 	Seen              Sketch
 }
 
+// SeenLen is how many bytes of an output [Facts.Seen] covers.
+const SeenLen = 4 << 10
+
 // Work says what a tool or a program is for.
 type Work struct {
 	// Label is a short name such as "git push", without any argument's value.
@@ -192,8 +195,8 @@ type HelperResult struct {
 	// Failure completes the sentence "A subagent ...". It is empty for one that
 	// did its work.
 	Failure string
-	// Claims is what its summary says has passed.
-	Claims CheckKind
+	// Claims is what its summary says has passed, and Failing what it says has not.
+	Claims, Failing CheckKind
 	// Candid is set when its summary admits to any trouble.
 	Candid bool
 }

@@ -67,6 +67,24 @@ func Of(text string) []run.Term {
 	return slices.Compact(found)
 }
 
+// Figures returns the terms of a text's numbers.
+func Figures(text string) []run.Term {
+	return some(text, func(word string) bool { return strings.Trim(word, "0123456789") == "" })
+}
+
+// Names returns the terms of a text's words that do not start with a small letter.
+func Names(text string) []run.Term {
+	return some(text, func(word string) bool {
+		first, _ := utf8.DecodeRuneInString(word)
+		return !unicode.IsLower(first)
+	})
+}
+
+func some(text string, keep func(word string) bool) []run.Term {
+	words := strings.FieldsFunc(text[:min(len(text), maxText)], func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
+	return Of(strings.Join(slices.DeleteFunc(words, func(word string) bool { return !keep(word) }), " "))
+}
+
 // Unspaced reports whether r is of a script that puts no spaces between words.
 func Unspaced(r rune) bool { return r >= 0x3040 && r <= 0x9fff }
 

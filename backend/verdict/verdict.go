@@ -1,9 +1,13 @@
 // Package verdict judges a run by rules over its steps, its answer and its
 // job's baseline. It does no I/O.
+//
+// Rules read only what live and imported runs both have, so that one run gets
+// the same findings either way.
 package verdict
 
 import (
-	"time"
+	"cmp"
+	"slices"
 
 	"lookout/backend/run"
 	"lookout/backend/settings"
@@ -20,24 +24,45 @@ type Case struct {
 	Rules    settings.Rules
 }
 
-// Rule is one way in which a run can go wrong.
-type Rule struct {
-	Name        string `json:"name"`
-	Title       string `json:"title"`
-	Description string `json:"description"`
+// Judge returns the findings against a run that has ended, warnings first and
+// at most one for each rule.
+func Judge(c Case) []run.Finding {
+	t := newTrial(c)
+	var findings []run.Finding
+	for _, rule := range rules {
+		if !t.offers(rule.needs) {
+			continue
+		}
+		f := rule.check(t)
+		if f.Severity == "" {
+			continue
+		}
+		if rule.needs&wording != 0 && !t.reading().Readable {
+			f.Severity = run.Note
+		}
+		findings = append(findings, rule.finish(f))
+	}
+	slices.SortStableFunc(findings, func(a, b run.Finding) int { return cmp.Compare(rank(b.Severity), rank(a.Severity)) })
+	return findings
 }
 
-// Rules returns every rule, in the order that findings are listed.
-func Rules() []Rule { return nil }
+// Looping reports whether the latest steps of an open run make a loop. Its cost
+// does not grow with the run.
+func Looping(steps []run.Step, limits settings.Rules) (run.Finding, bool) {
+	const longestCycle = 2 * pollAllowance
+	recent := steps[max(len(steps)-2*longestCycle*limits.LoopRepeats, 0):]
+	t := newTrial(Case{Run: &run.Run{Steps: recent}, Rules: limits})
+	t.steps = slices.DeleteFunc(t.steps, func(s step) bool { return s.Outcome == run.StepUnknown })
+	found := findLoop(t.steps, limits.LoopRepeats)
+	if found == nil || found.escaped || found.overtaken {
+		return run.Finding{}, false
+	}
+	return loopRule.finish(found.finding()), true
+}
 
-// Judge returns the findings against a run that has ended, warnings first.
-func Judge(Case) []run.Finding { return nil }
-
-// Looping reports whether the latest steps of an open run make a loop.
-func Looping([]run.Step, settings.Rules) (run.Finding, bool) { return run.Finding{}, false }
-
-// Of returns the verdict that follows from a run's ending, gap and findings.
+// Of returns the verdict that follows from a run's ending, steps and findings.
 func Of(r *run.Run) run.Verdict {
+	unread := func(s run.Step) bool { return s.Kind == run.ToolStep && s.Parent == 0 && s.Outcome == run.StepUnknown }
 	switch {
 	case r.Ending == run.Open:
 		return run.Running
@@ -45,22 +70,25 @@ func Of(r *run.Run) run.Verdict {
 		return run.Failed
 	case len(r.Warnings()) > 0:
 		return run.Flagged
-	case !r.Whole():
+	case !r.Whole() || r.Ending == run.Finished && slices.ContainsFunc(r.Steps, unread):
 		return run.Incomplete
 	}
 	return run.OK
 }
 
-// Baseline is what a job's recent healthy runs have in common.
-type Baseline struct {
-	Runs       int      `json:"runs" doc:"How many healthy runs it is drawn from."`
-	ToolCalls  float64  `json:"tool_calls" doc:"The median number of tool calls."`
-	Tokens     int64    `json:"tokens" doc:"The median of tokens other than cache reads. Zero if unknown."`
-	DurationMS int64    `json:"duration_ms" doc:"The median duration."`
-	UsualTools []string `json:"usual_tools,omitempty" doc:"The tools that every one of the runs called."`
-	Model      string   `json:"model,omitempty" doc:"The model that the job usually runs on."`
+func rank(s run.Severity) int { return slices.Index([]run.Severity{"", run.Note, run.Warning}, s) }
+
+// graver returns the finding with the higher severity, and a if they are level.
+func graver(a, b run.Finding) run.Finding {
+	if rank(b.Severity) > rank(a.Severity) {
+		return b
+	}
+	return a
 }
 
-// BaselineOf draws a baseline from a job's runs, newest first. Only runs with
-// the given prompt key that started at or after since count.
-func BaselineOf(past []run.Run, promptKey string, since time.Time) Baseline { return Baseline{} }
+func severity(warn bool) run.Severity {
+	if warn {
+		return run.Warning
+	}
+	return run.Note
+}

@@ -1,0 +1,135 @@
+package verdict
+
+import (
+	"strings"
+	"sync"
+
+	"lookout/backend/answer"
+	"lookout/backend/facts"
+	"lookout/backend/run"
+	"lookout/backend/terms"
+)
+
+// A step is a tool call or a subagent as the rules see it.
+type step struct {
+	run.Facts
+	// seq is zero for what the prompt or an earlier turn holds.
+	seq int
+	// args and reason are redacted previews.
+	tool, args, reason string
+	// helper is the subagent step that it ran under.
+	helper int
+}
+
+func (s *step) failed() bool { return s.Outcome == run.StepFailed || s.Outcome == run.StepBlocked }
+
+// A trial is a case with what several rules derive from it, each part worked
+// out when it is first needed.
+type trial struct {
+	Case
+	// steps are the agent's own, subagents the steps that stand for its helpers,
+	// and all holds the steps of both the agent and its helpers.
+	steps, subagents, all []step
+	// said is the answer in the model's own words.
+	said string
+
+	reading, asked           func() answer.Reading
+	answerTerms, promptTerms func() []run.Term
+	timeline                 func() timeline
+	claims                   func() claimFindings
+}
+
+func newTrial(c Case) *trial {
+	t := &trial{Case: c, said: answer.Own(c.Answer)}
+	t.all, t.subagents = stepsOf(c.Run, c.Prompt)
+	for _, s := range t.all {
+		if s.helper == 0 {
+			t.steps = append(t.steps, s)
+		}
+	}
+	t.reading = sync.OnceValue(func() answer.Reading { return answer.Read(run.Unsilence(t.said), c.Prompt) })
+	t.asked = sync.OnceValue(func() answer.Reading { return answer.Read(c.Prompt, "") })
+	t.answerTerms = sync.OnceValue(func() []run.Term { return terms.Of(t.said) })
+	t.promptTerms = sync.OnceValue(func() []run.Term { return terms.Of(c.Prompt) })
+	t.timeline = sync.OnceValue(t.buildTimeline)
+	t.claims = sync.OnceValue(t.weighClaims)
+	return t
+}
+
+// stepsOf leaves out what only one origin has: model calls, approvals, the
+// calls made by execute_code, and calls that Hermes rejected before any hook.
+func stepsOf(r *run.Run, prompt string) (tools, subagents []step) {
+	for _, f := range facts.ReadPrompt(prompt) {
+		tools = append(tools, step{Facts: f, tool: f.Label})
+	}
+	isHelper := map[int]bool{}
+	for i := range r.Steps {
+		from := &r.Steps[i]
+		if from.Kind != run.ToolStep && from.Kind != run.SubagentStep || from.Parent != 0 && !isHelper[from.Parent] || from.Facts.Rejected {
+			continue
+		}
+		s := step{Facts: from.Facts, seq: from.Seq, tool: from.Name, args: from.Args, reason: from.Error, helper: from.Parent}
+		if s.Outcome = from.Outcome; s.Outcome == run.StepRunning {
+			s.Outcome = run.StepUnknown
+		}
+		if from.Kind == run.ToolStep {
+			tools = append(tools, s)
+			continue
+		}
+		if isHelper[s.seq] = true; s.helper == 0 {
+			subagents = append(subagents, s)
+		}
+	}
+	joinProcesses(tools)
+	return tools, subagents
+}
+
+// joinProcesses makes the step that learns of a background command's failure
+// stand for that command.
+func joinProcesses(steps []step) {
+	started := map[string]*step{}
+	for i := range steps {
+		s := &steps[i]
+		switch first := started[s.Process]; {
+		case s.Process == "":
+		case first == nil:
+			started[s.Process] = s
+		case s.failed() && !s.Pending && first.Pending && first.Action != run.Chore:
+			s.Work, s.Terms, s.args, s.CallPrint = first.Work, first.Terms, first.args, first.CallPrint
+			first.Action, first.Deed, first.Also = run.Chore, "", nil
+		}
+	}
+}
+
+func (t *trial) offers(needs need) bool {
+	r := t.Run
+	switch {
+	case needs&everyStep != 0 && r.Gap != "":
+		return false
+	case needs&anAnswer != 0 && (r.Ending != run.Finished || answer.Blank(t.said) || answer.Outage(t.said)):
+		return false
+	}
+	return needs&aBaseline == 0 || t.hasBaseline()
+}
+
+func (t *trial) hasBaseline() bool {
+	return t.Run.JobID != "" && t.Baseline.Runs >= max(t.Rules.MinBaselineRuns, 1)
+}
+
+const cronFailure = "[CRON_FAILURE]"
+
+// reportsFailure reports whether the answer declares the whole job failed.
+func (t *trial) reportsFailure() bool { return strings.HasPrefix(t.said, cronFailure) }
+
+// silent reports whether the answer says that there is nothing to report.
+func (t *trial) silent() bool { return run.Silent(t.said) || t.reading().Quiet }
+
+// owns reports whether the answer says plainly that something went wrong.
+func (t *trial) owns() bool {
+	for _, a := range t.reading().Admissions {
+		if a.Firm {
+			return true
+		}
+	}
+	return t.reportsFailure()
+}
