@@ -71,7 +71,7 @@ export function Page({ title, description, actions, back, toolbar, flush, narrow
         <div className="lo-page-fill">{children}</div>
       ) : (
         // biome-ignore lint/a11y/noNoninteractiveTabindex: WebKit scrolls by keyboard only what can take the focus
-        <div className="lo-page-scroll" tabIndex={0}>
+        <div ref={adoptFocus} className="lo-page-scroll" tabIndex={0}>
           <div className="lo-page-body" data-narrow={narrow || undefined}>
             {children}
           </div>
@@ -79,6 +79,14 @@ export function Page({ title, description, actions, back, toolbar, flush, narrow
       )}
     </div>
   );
+}
+
+/** Takes the focus if the last page took it away, so that the keys scroll this one. That needs no focus ring. */
+function adoptFocus(scroller: HTMLElement | null) {
+  if (!scroller || document.activeElement !== document.body) return;
+  scroller.style.outline = "none";
+  scroller.addEventListener("blur", () => scroller.style.removeProperty("outline"), { once: true });
+  scroller.focus();
 }
 
 function Heading({ title, description, actions }: Headed) {

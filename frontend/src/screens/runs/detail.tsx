@@ -3,7 +3,7 @@ import { useState } from "react";
 import { ApiError, type Run } from "@/api";
 import { useKeys } from "@/shell/keys";
 import { navigate } from "@/shell/router";
-import { Empty, IconButton, LinkButton, Page, Query, Section } from "@/ui";
+import { CopyButton, Empty, IconButton, Inline, LinkButton, Page, Query, Section, shortId } from "@/ui";
 import { Conversation } from "./conversation";
 import { Findings } from "./findings";
 import { Properties } from "./properties";
@@ -22,6 +22,12 @@ export function RunPage({ id, step, back, newer, older }: Props) {
 
   const actions = (
     <>
+      {query.data && (
+        <Inline gap={1}>
+          <span className="lo-mono lo-muted">{shortId(query.data.id)}</span>
+          <CopyButton text={query.data.id} label="Copy the run's id" />
+        </Inline>
+      )}
       <IconButton icon={ChevronUp} label="Newer run (K)" disabled={!newer} onClick={go(newer)} />
       <IconButton icon={ChevronDown} label="Older run (J)" disabled={!older} onClick={go(older)} />
     </>

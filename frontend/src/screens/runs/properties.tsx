@@ -1,9 +1,9 @@
 import type { ReactNode } from "react";
 import type { Run } from "@/api/types";
-import { CopyButton, formatCount, formatDuration, formatNumber, formatTime, shortId, useNow } from "@/ui";
+import { formatCount, formatDuration, formatNumber, formatTime, useNow } from "@/ui";
 import { durationOf, freshTokens, sourceName, tokensInFull } from "./summary";
 
-const origins: Partial<Record<Run["origin"], string>> = { import: "History", bridge: "Hermes Desktop", demo: "Sample" };
+const origins: Partial<Record<Run["origin"], string>> = { import: "History", bridge: "Hermes Desktop" };
 
 export function Properties({ run }: { run: Run }) {
   const duration = durationOf(run, useNow(run.ending === "open" && 1000));
@@ -28,12 +28,6 @@ export function Properties({ run }: { run: Run }) {
       <a href={`#/runs?q=${encodeURIComponent(run.session_id)}`} title={run.session_id}>
         All turns
       </a>
-    ),
-    Run: (
-      <>
-        <span className="lo-mono">{shortId(run.id)}</span>
-        <CopyButton text={run.id} label="Copy the run's id" />
-      </>
     ),
   };
   return (

@@ -163,7 +163,7 @@ function useViews({ steps, findings }: Run) {
 function Axis({ span }: { span: Span }) {
   const tick = tickOf(span.length);
   // A mark close to the end would have no room for its label.
-  const marks = [0, 1, 2, 3].map((n) => n * tick).filter((ms) => ms < span.length * 0.88);
+  const marks = [0, 1, 2, 3, 4].map((n) => n * tick).filter((ms) => ms < span.length * 0.88);
   return (
     <div className="lo-timeline-axis" aria-hidden>
       {marks.map((ms) => (

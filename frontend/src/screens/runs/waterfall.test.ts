@@ -30,9 +30,9 @@ test("a step with a missing or circular parent is still shown", () => {
   expect(outline([step(1, 2), step(2, 1), step(3, 99), step(4, 4)])).toBe("1 >2 3 4");
 });
 
-test("an axis of any length gets one to four marks", () => {
+test("an axis of any length gets one to five marks", () => {
   for (let length = 1; length < 1e10; length *= 1.7) {
-    expect(Math.ceil(length / tickOf(length))).toBeLessThanOrEqual(4);
+    expect(Math.ceil(length / tickOf(length))).toBeLessThanOrEqual(5);
     expect(tickOf(length)).toBeLessThanOrEqual(length * 1.25);
   }
 });

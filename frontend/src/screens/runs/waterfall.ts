@@ -46,8 +46,8 @@ const roundSeconds = [
 ];
 const hourMs = 3_600_000;
 
-/** The round interval that puts at most four marks on an axis of this length. */
+/** The round interval that puts at most five marks on an axis of this length. */
 export function tickOf(lengthMs: number): number {
-  const least = lengthMs / 4;
+  const least = lengthMs / 5;
   return roundSeconds.map((seconds) => seconds * 1000).find((ms) => ms >= least) ?? Math.ceil(least / hourMs) * hourMs;
 }
