@@ -20,11 +20,12 @@ import (
 	"lookout/backend/feed"
 	"lookout/backend/hermes"
 	"lookout/backend/install"
+	"lookout/backend/run"
 	"lookout/backend/version"
 )
 
 const (
-	// redrawGap spares the core a question for every step of a busy run.
+	// redrawGap spares the core a question for each of many events.
 	redrawGap = 300 * time.Millisecond
 	// recheck notices what sends no event: a frozen core, a mute that has ended.
 	recheck = 20 * time.Second
@@ -44,9 +45,10 @@ var coreDown = notify.Message{
 type watcher struct {
 	*app
 	stale chan struct{}
-	// waiting holds the urgent notices on show, which only the core can take
-	// back. It belongs to the goroutine that follows the core.
-	waiting map[string]bool
+
+	// These belong to the goroutine that follows the core.
+	waiting map[string]bool // the urgent notices on show, which only the core can take back
+	running map[string]bool // by run
 
 	// These belong to keepTray.
 	downSince    time.Time
@@ -54,7 +56,7 @@ type watcher struct {
 }
 
 func (a *app) keepWatch() {
-	w := &watcher{app: a, stale: make(chan struct{}, 1), waiting: map[string]bool{}}
+	w := &watcher{app: a, stale: make(chan struct{}, 1), waiting: map[string]bool{}, running: map[string]bool{}}
 	var drawing sync.WaitGroup
 	drawing.Go(w.keepTray)
 	a.applyStartAtLogin()
@@ -66,6 +68,7 @@ func (a *app) keepWatch() {
 func (w *watcher) linkChanged(up bool) {
 	if !up {
 		w.withdrawWaiting()
+		clear(w.running)
 	}
 	w.redraw()
 }
@@ -84,9 +87,23 @@ func (w *watcher) see(event feed.Event) {
 		}
 	case "settings":
 		w.applyStartAtLogin()
-	case "alerts", "status", "run", "runs":
+	case "alerts", "status", "runs":
 		w.redraw()
+	case "run":
+		w.seeRun(event.Data)
 	}
+}
+
+// seeRun redraws when a run begins or ends, and not for each of its steps.
+func (w *watcher) seeRun(data json.RawMessage) {
+	var r run.Run
+	if json.Unmarshal(data, &r) != nil || r.Verdict == run.Running && w.running[r.ID] {
+		return
+	}
+	if delete(w.running, r.ID); r.Verdict == run.Running {
+		w.running[r.ID] = true
+	}
+	w.redraw()
 }
 
 func (w *watcher) announce(n alert.Notice) {
