@@ -18,8 +18,6 @@ import (
 	"lookout/backend/alert"
 )
 
-func alertsBinary() string { return os.Getenv("LOOKOUT_BIN") }
-
 func openAlerts(l *lab.Lab) (alerts []alert.Alert, kinds []alert.Kind) {
 	l.JSON(&alerts, "alerts")
 	for _, a := range alerts {
@@ -76,7 +74,7 @@ func TestAFlaggedRunReachesThePhoneOnceAcrossARestart(t *testing.T) {
 
 	secret := "hook" + "s3cret"
 	l := lab.New(t, lab.Options{Scripts: lab.Scripts{"unproven": {editCode, claimPass}}})
-	add := l.Command(alertsBinary(), "phone", "add", "webhook")
+	add := l.Command(os.Getenv("LOOKOUT_BIN"), "phone", "add", "webhook")
 	add.Stdin = strings.NewReader(service.URL + "/" + secret)
 	shown := l.Run(add).OK()
 

@@ -5,6 +5,7 @@ package e2e
 import (
 	"fmt"
 	"maps"
+	"os"
 	"path/filepath"
 	"regexp"
 	"strings"
@@ -56,7 +57,7 @@ func TestJobsOfARealScheduler(t *testing.T) {
 		Scripts: lab.Scripts{"news": {lab.Say("Two invoices are due.")}, "quiet": {lab.Say("[SILENT]")}},
 		Config:  map[string]any{"timezone": "Asia/Kolkata"},
 	})
-	l.Env["LOOKOUT"] = alertsBinary()
+	l.Env["LOOKOUT"] = os.Getenv("LOOKOUT_BIN")
 	l.Write(filepath.Join(l.Home, "scripts", "flap.py"), fmt.Sprintf(jobsFlap, "postgres://backup:"+password+"@db/shop"))
 	l.Write(filepath.Join(l.Home, "scripts", "fail.py"), "raise SystemExit(3)")
 	l.Write(filepath.Join(l.Home, "scripts", "fine.py"), "print('fine')")
@@ -103,9 +104,6 @@ func TestJobsOfARealScheduler(t *testing.T) {
 	l.Lookout("stop").OK()
 	past := time.Now().Add(-5 * time.Hour)
 	l.Write(path, regexp.MustCompile(`"next_run_at": "[^"]+"`).ReplaceAllString(whole, `"next_run_at": "`+past.Format(time.RFC3339)+`"`))
-	for _, name := range []string{"ticker_heartbeat", "ticker_last_success"} {
-		l.Write(filepath.Join(l.Home, "cron", name), fmt.Sprint(past.Unix()))
-	}
 	expectAlerts(t, l, alert.JobFailed, alert.JobFailed, alert.SchedulerStalled, alert.Undelivered, alert.Undelivered)
 	l.Write(path, whole)
 	expectAlerts(t, l, alert.JobFailed, alert.JobFailed, alert.Undelivered, alert.Undelivered)

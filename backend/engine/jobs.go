@@ -9,6 +9,7 @@ import (
 
 	"lookout/backend/alert"
 	"lookout/backend/hermes"
+	"lookout/backend/recorder"
 	"lookout/backend/run"
 	"lookout/backend/schedule"
 	"lookout/backend/store"
@@ -50,8 +51,24 @@ type JobBoard struct {
 
 func (e *Engine) openJobs() error {
 	e.Jobs = &Jobs{e: e, table: store.NewTable[*schedule.Watch](e.store, "jobs")}
-	e.observe(observer{update: e.Jobs.count, purged: e.Jobs.purged})
+	e.observe(observer{update: e.Jobs.follow, acked: e.Jobs.touched, purged: e.Jobs.purged})
 	return nil
+}
+
+// follow meters each model call, so that a limit is noticed while the run goes on.
+func (j *Jobs) follow(u recorder.Update) {
+	if u.Closed || (u.Step != nil && u.Step.Kind == run.ModelStep) {
+		j.meter(&u.Run)
+	}
+	if u.Closed {
+		j.touched(u.Run)
+	}
+}
+
+func (j *Jobs) touched(r run.Run) {
+	if r.JobID != "" {
+		j.e.Feed.Publish("jobs", nil)
+	}
 }
 
 // look reads every profile's jobs. It passes its findings to use before the

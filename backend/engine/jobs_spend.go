@@ -7,7 +7,6 @@ import (
 
 	"lookout/backend/alert"
 	"lookout/backend/hermes"
-	"lookout/backend/recorder"
 	"lookout/backend/run"
 	"lookout/backend/schedule"
 	"lookout/backend/store"
@@ -92,13 +91,6 @@ func (j *Jobs) meter(r *run.Run) {
 		j.spend.mu.Lock()
 		defer j.spend.mu.Unlock()
 		j.spend.Count(time.Now(), r)
-	}
-}
-
-// count follows each model call, so that a limit is noticed while the run goes on.
-func (j *Jobs) count(u recorder.Update) {
-	if u.Closed || (u.Step != nil && u.Step.Kind == run.ModelStep) {
-		j.meter(&u.Run)
 	}
 }
 

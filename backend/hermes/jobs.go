@@ -150,7 +150,7 @@ func parseJob(record gjson.Result) Job {
 	}
 	job.Broken = state == "error" && job.NextRunAt.IsZero()
 	job.Name = cmp.Or(jobName(text("name"), text("prompt")), text("script"), job.ID)
-	job.Schedule.Display = cmp.Or(text("schedule_display"), job.Schedule.Display)
+	job.Schedule.Display = cmp.Or(job.Schedule.Display, text("schedule_display"))
 	return job
 }
 
@@ -177,10 +177,13 @@ func parseSchedule(record gjson.Result) Schedule {
 		s.Expr = record.Get("expr").String()
 	case "interval":
 		s.Every = max(0, time.Duration(record.Get("minutes").Float()*float64(time.Minute)))
-		s.Display = cmp.Or(s.Display, "every "+record.Get("minutes").String()+"m")
+		s.Display = fmt.Sprintf("every %gm", s.Every.Minutes())
+		if s.Every%time.Hour == 0 { // Hermes would say "every 1440m"
+			s.Display = fmt.Sprintf("every %gh", s.Every.Hours())
+		}
 	case "once":
 		s.At = ParseTime(record.Get("run_at").String())
-		s.Display = cmp.Or(s.Display, "once")
+		s.Display = "once" // Hermes's "once in 2h" is true only at first
 	}
 	s.Display = cmp.Or(s.Display, s.Expr, record.Str)
 	return s

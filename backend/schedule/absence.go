@@ -18,6 +18,10 @@ const (
 
 func active(job hermes.Job) bool { return !job.Paused && !job.Completed }
 
+func sameSchedule(a, b hermes.Schedule) bool {
+	return a.Expr == b.Expr && a.Every == b.Every && a.At.Equal(b.At) && a.Display == b.Display
+}
+
 // followPlan notes each time that Hermes promised and then moved on from. It
 // relies on t.job being from a look just before this one.
 func (t *track) followPlan(s *Scene, job hermes.Job) {
@@ -26,7 +30,7 @@ func (t *track) followPlan(s *Scene, job hermes.Job) {
 	case !active(job):
 		t.changed = t.changed || len(t.Owed) > 0
 		t.Owed = nil
-	case !active(was) || was.Schedule.Display != job.Schedule.Display:
+	case !active(was) || !sameSchedule(was.Schedule, job.Schedule):
 		t.Since, t.Owed, t.changed = s.Now, nil, true
 	case was.NextRunAt.IsZero() || was.NextRunAt.After(s.Now) || !job.NextRunAt.After(was.NextRunAt):
 	case !retimed(was.NextRunAt, job.NextRunAt) && len(t.Owed) < Kept:

@@ -74,7 +74,7 @@ func (c condition) missed() (alert.Cause, bool) {
 	if due := c.job.NextRunAt; c.overdue(c.Scene) {
 		cause.At = due
 		cause.Detail = fmt.Sprintf("It was due at %s. The scheduler has run since, and did not start it.", c.clock(due))
-		return cause, c.scheduler.Pulse == Ticking && c.scheduler.LastTick.After(due)
+		return cause, c.scheduler.Pulse == Ticking && (c.scheduler.LastTick.IsZero() || c.scheduler.LastTick.After(due))
 	}
 	for _, m := range slices.Backward(c.Marks) {
 		if !m.Absent {

@@ -50,7 +50,7 @@ type Job struct {
 	ID       string `json:"id"`
 	Name     string `json:"name"`
 	Profile  string `json:"profile"`
-	Schedule string `json:"schedule" doc:"As Hermes displays it."`
+	Schedule string `json:"schedule"`
 	Script   bool   `json:"script,omitempty" doc:"It runs a script and no agent."`
 	Retired  bool   `json:"retired,omitempty" doc:"It has had all its runs, or is no longer among Hermes's jobs."`
 

@@ -197,15 +197,7 @@ func (w *Watch) scheduler(s *Scene, first bool) Scheduler {
 			}
 		}
 	}
-	alive := s.Now.Sub(state.LastTick) < beatStale
-	switch {
-	case state.LastTick.IsZero() && state.Overdue > 0:
-		// An external scheduler has no heartbeat, and is known by what it runs.
-		state.LastTick = s.lastFired(state.Overdue)
-		alive = state.LastTick.After(lastDue) && (state.Overdue == 1 || s.Now.Sub(state.LastTick) < s.Grace)
-	case w.pulse == Stalled && s.Ticker.Success.IsZero() && state.Overdue > 0:
-		alive = false // it has started, but has yet to finish a tick
-	}
+	alive := w.alive(s, state.Overdue, lastDue)
 	if first && !alive && state.Overdue > 0 && s.SchedulerUp() {
 		w.settleUntil = s.Now.Add(wakeTakes) // the core may have been started just after a sleep
 	}
@@ -220,11 +212,31 @@ func (w *Watch) scheduler(s *Scene, first bool) Scheduler {
 	return state
 }
 
-// lastFired returns when a scheduler last began a job. With no ledger to tell a
-// run by hand from a scheduled one, a lone overdue job is taken to be the odd one out.
-func (s *Scene) lastFired(overdue int) (at time.Time) {
+// alive reports whether the scheduler works, in which case overdue jobs are
+// each at fault on their own. The last of them was due at lastDue.
+func (w *Watch) alive(s *Scene, overdue int, lastDue time.Time) bool {
+	beat := cmp.Or(s.Ticker.Success, s.Ticker.Beat)
+	beating := s.Now.Sub(beat) < beatStale
+	if overdue == 0 {
+		return beating
+	}
+	fired := w.lastFired(s, overdue)
+	switch {
+	case beat.IsZero(): // an external scheduler, known only by what it runs
+		return fired.After(lastDue) && (overdue == 1 || s.Now.Sub(fired) < s.Grace)
+	case w.pulse == Stalled && s.Ticker.Success.IsZero(): // started, and still in its first tick
+		return false
+	default: // a ticker can also beat and start nothing, as when another holds its lock
+		return beating && (overdue == 1 || fired.After(lastDue))
+	}
+}
+
+// lastFired returns when a scheduler last began a job that is not overdue. With
+// no ledger to tell a run by hand from a scheduled one, a lone overdue job is
+// taken to be the odd one out.
+func (w *Watch) lastFired(s *Scene, overdue int) (at time.Time) {
 	for _, e := range s.Executions {
-		if !e.Manual {
+		if t := w.Tracks[e.JobID]; !e.Manual && (t == nil || !t.overdue(s)) {
 			at = latest(at, e.ClaimedAt)
 		}
 	}

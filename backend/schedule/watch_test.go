@@ -17,7 +17,7 @@ import (
 // world is a Hermes with a fake clock, and a watch over it.
 type world struct {
 	Scene
-	t      *testing.T
+	t      testing.TB
 	watch  *Watch
 	report Report
 	runs   []run.Run
@@ -30,7 +30,7 @@ type world struct {
 	raised []alert.Kind
 }
 
-func newWorld(t *testing.T, start string) *world {
+func newWorld(t testing.TB, start string) *world {
 	berlin, err := time.LoadLocation("Europe/Berlin")
 	if err != nil {
 		t.Fatal(err)
@@ -220,6 +220,19 @@ func TestADeadTickerIsOneAlert(t *testing.T) {
 	if len(w.raised) != 1 {
 		t.Errorf("raised %v", w.raised)
 	}
+}
+
+func TestATickerThatBeatsAndStartsNothingIsStalledToo(t *testing.T) {
+	w := newWorld(t, monday)
+	w.add("a", hourly)
+	w.add("b", hourly)
+	w.fire = nil
+	w.pass(2 * time.Hour)
+	w.expect(Overdue, alert.SchedulerStalled)
+
+	w.execute(w.add("c", daily), "completed", "")
+	w.pass(time.Minute)
+	w.expect(Missed, alert.MissedRun, alert.MissedRun)
 }
 
 func TestACoreThatStartsOnOverdueJobs(t *testing.T) {
@@ -420,5 +433,17 @@ func TestNext(t *testing.T) {
 		if got := next(hermes.Schedule{Expr: expr}, w.Now.UTC(), w.Zone).Format("2006-01-02 15:04"); got != want {
 			t.Errorf("%s: got %s, want %s", expr, got, want)
 		}
+	}
+}
+
+// BenchmarkLook is the idle cost, every five seconds, of 66 jobs with a full ledger.
+func BenchmarkLook(b *testing.B) {
+	w := newWorld(b, monday)
+	for i := range 66 {
+		w.add(fmt.Sprint("job", i), hourly)
+	}
+	w.pass(15*time.Hour + 30*time.Minute)
+	for b.Loop() {
+		w.watch.Look(w.Scene)
 	}
 }

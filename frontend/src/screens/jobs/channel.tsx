@@ -75,6 +75,7 @@ export function AddChannel({ onClose }: { onClose: () => void }) {
         }}
       >
         <Stack>
+          {add.error && <Callout tone="bad">{capitalize(errorText(add.error))}.</Callout>}
           <Field label="Service" hint="What you enter is kept in a private file, and never shown again.">
             <Select value={kind} onChange={setKind} options={options} />
           </Field>
@@ -86,7 +87,6 @@ export function AddChannel({ onClose }: { onClose: () => void }) {
           <Field label="Name">
             <Input name="name" placeholder={kind} />
           </Field>
-          {add.error && <Callout tone="bad">{capitalize(errorText(add.error))}.</Callout>}
         </Stack>
       </form>
     </Dialog>

@@ -10,6 +10,7 @@ import {
   Confirm,
   capitalize,
   Empty,
+  errorText,
   formatTime,
   IconButton,
   plural,
@@ -90,20 +91,22 @@ function Channels() {
 }
 
 function Channel({ channel, onTested }: { channel: Schemas["PhoneStatus"]; onTested: () => void }) {
-  const { name, kind, problem, last_sent: sent, waiting, dropped } = channel;
+  const { name, kind, last_sent: sent, waiting, dropped } = channel;
   const [removing, setRemoving] = useState(false);
   const target = { params: { path: { name } } };
   const test = $api.useMutation("post", "/api/channels/{name}/test", {
+    meta: { inline: true },
     onSuccess: () => toast(`${name} took the test`),
     onError: onTested,
   });
+  const problem = channel.problem ?? (test.error && errorText(test.error));
   const remove = $api.useMutation("delete", "/api/channels/{name}");
   return (
     <li className="lo-jobs-channel">
       <ToneIcon tone={problem ? "bad" : sent ? "ok" : "neutral"} />
       <div>
         <strong>{name}</strong> <span className="lo-muted">{name !== kind && services[kind]?.label}</span>
-        <div className="lo-muted lo-small">
+        <div className="lo-muted lo-small" role="status">
           {problem && `${capitalize(problem)}. `}
           {sent ? "Last sent " : "Nothing sent yet"}
           {sent && <Ago time={sent} />}

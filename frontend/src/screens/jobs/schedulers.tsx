@@ -9,7 +9,7 @@ export function Schedulers({ schedulers }: { schedulers: readonly Scheduler[] })
   return schedulers.map((scheduler) => <Trouble key={scheduler.profile} {...scheduler} />);
 }
 
-function Trouble({ profile, pulse, problem, overdue, overdue_since: since = "" }: Scheduler) {
+function Trouble({ profile, pulse, problem, overdue, last_tick: tick, overdue_since: since = "" }: Scheduler) {
   const where = profile === "default" ? "" : ` in profile ${profile}`;
   if (problem) {
     return (
@@ -34,6 +34,13 @@ function Trouble({ profile, pulse, problem, overdue, overdue_since: since = "" }
     return (
       <Callout icon={CircleHelp} title={`Unknown since ${formatTime(since)}${where}`}>
         The machine slept, or Lookout was not running. The scheduler has a moment to catch up.
+      </Callout>
+    );
+  }
+  if (pulse === "silent" && tick) {
+    return (
+      <Callout icon={CircleHelp} title={`The scheduler${where} last ticked on ${formatTime(tick)}`}>
+        No job is overdue yet, but none will run until the gateway or Hermes Desktop is back.
       </Callout>
     );
   }

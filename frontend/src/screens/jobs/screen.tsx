@@ -12,7 +12,7 @@ export const screen: Screen = { path: "/jobs", title: "Jobs", icon: CalendarCloc
 
 function JobsScreen({ detail, params }: ScreenProps) {
   const board = $api.useQuery("get", "/api/jobs");
-  useRefreshOn(["jobs", "run", "runs"], "/api/jobs");
+  useRefreshOn(["jobs", "runs"], "/api/jobs");
 
   if (detail && board.data) {
     const named = board.data.jobs.filter((job) => job.id === detail);

@@ -28,9 +28,9 @@ function byJobAndModel(rows: readonly Row[]): Row[] {
 
 /** Tokens by day, job and model. With `only`, for that one job. */
 export function Spend({ jobs, only }: { jobs: readonly Job[]; only?: string }) {
-  const spend = $api.useQuery("get", "/api/spend");
+  const spend = $api.useQuery("get", "/api/spend", {}, { refetchInterval: 60_000 });
   const [picked, pick] = useState<string>();
-  useRefreshOn(["run", "runs"], "/api/spend");
+  useRefreshOn(["jobs", "runs"], "/api/spend");
   return (
     <Section title="Spend" description="Tokens by day. Cache reads cost far less, and are counted apart.">
       <Query of={spend}>
