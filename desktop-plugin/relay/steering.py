@@ -88,6 +88,8 @@ class _Steering:
         if not _is_the_models(kw) or not isinstance(args, dict):
             return None
         moment, timeout = self._moment(kw, args=clip(args)), ASK_TIMEOUT
+        if tool == "terminal" and host.home() not in self._rtk:
+            self._ask("mode", {})  # the turn began before the core did
         if tool == "terminal" and self._rtk.get(host.home()):
             timeout = RTK_TIMEOUT
             if moment["shell"]["backend"] == "local":
@@ -96,7 +98,8 @@ class _Steering:
             return None
         edited = _edited(args, advice.get("edits") or ())
         if offer := advice.get("rewrite"):
-            advice["record"] = [*(advice.get("record") or ()), _rewrite(edited, offer, kw.get("task_id") or "")]
+            record = _rewrite(edited, offer, kw.get("task_id") or "", moment["shell"]["dir"])
+            advice["record"] = [*(advice.get("record") or ()), record]
         self._pending.put(call_key(kw), _Pending(advice, edited))
         return {"args": edited, "source": "lookout"} if edited != args else None
 
@@ -147,9 +150,9 @@ def _edited(args: Message, edits: Any) -> Message:
     return edited
 
 
-def _rewrite(args: Message, offer: Message, task: str) -> Message:
+def _rewrite(args: Message, offer: Message, task: str, folder: str) -> Message:
     """Takes an offered command unless Hermes's own checks object, and returns the record of what happened."""
-    if reason := rtk.objection(args["command"], offer["command"], task, args.get("workdir") or ""):
+    if reason := rtk.objection(args["command"], offer["command"], task, args.get("workdir") or folder):
         return {**offer["record"], "effect": "skipped", "summary": reason, "after": ""}
     args["command"] = offer["command"]
     return dict(offer["record"])
