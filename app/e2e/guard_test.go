@@ -162,7 +162,7 @@ func TestGuardrailsMendFumblesAndLeaveTheirTwinsAlone(t *testing.T) {
 		onTimeline = append(onTimeline, step.Interventions...)
 	}
 	if !slices.ContainsFunc(onTimeline, func(v run.Intervention) bool {
-		return strings.Contains(v.Before, "“a  b” # [redacted]") && strings.Contains(v.After, `\"a  b\" # [redacted]`)
+		return strings.Contains(v.Before, "“a  b” # [redacted]") && strings.Contains(v.After, `"a  b" # [redacted]`)
 	}) {
 		t.Errorf("the quote repair is not on the timeline: %+v", onTimeline)
 	}

@@ -45,6 +45,19 @@ func TestAFailingToolIsPausedInItsOwnSessionOnly(t *testing.T) {
 	wantText(t, "with a fresh count", a.try("./x", 2).Block, "")
 }
 
+func TestAnAnswerOfNoFeedsNoStreakButAMissingPathDoes(t *testing.T) {
+	a := newAgent()
+	a.policy.StreakGuard = true
+	for range 3 {
+		a.shell("grep x f", "", 1)
+	}
+	wantText(t, "after three searches", a.try("ls", 0).Block, "")
+	for range 3 {
+		a.shell("ls nope", "ls: cannot access 'nope': No such file or directory", 2)
+	}
+	wantText(t, "after three misses", a.try("ls", 0).Block, "paused")
+}
+
 func TestRepeatedCallsAreRefusedWithinTheWindow(t *testing.T) {
 	a := newAgent()
 	a.policy = a.policy.WithEnv(map[string]string{"RARIFLAT_GUARD": "1", "RARIFLAT_LOOP_REPEAT": "3", "RARIFLAT_LOOP_WINDOW": "10"})

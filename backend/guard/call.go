@@ -2,6 +2,7 @@ package guard
 
 import (
 	"encoding/json"
+	"fmt"
 	"maps"
 	"strings"
 	"time"
@@ -58,7 +59,7 @@ func (c *call) edit(kind, summary string, edit run.Edit) {
 	if len(c.advice.Edits) == 0 {
 		c.Args = maps.Clone(c.Args)
 	}
-	old, had := c.Args[edit.Key]
+	old := c.Args[edit.Key]
 	key, value := edit.Key, edit.Value
 	if edit.To != "" {
 		key, value = edit.To, old
@@ -67,11 +68,12 @@ func (c *call) edit(kind, summary string, edit run.Edit) {
 	c.Args[key] = value
 	c.advice.Edits = append(c.advice.Edits, edit)
 
-	before := map[string]any{}
-	if had {
-		before[edit.Key] = old
+	if edit.To != "" {
+		c.record(kind, run.Changed, summary, showArgs(map[string]any{edit.Key: old}), showArgs(map[string]any{key: value}))
+		return
 	}
-	c.record(kind, run.Changed, summary, showArgs(before), showArgs(map[string]any{key: value}))
+	before, _ := old.(string)
+	c.record(kind, run.Changed, summary, preview(before), preview(fmt.Sprint(value)))
 }
 
 func (c *call) block(kind, summary, message string) {
@@ -91,7 +93,7 @@ func (c *call) note(kind, topic, summary, text string) bool {
 		budget -= loopReserve
 	}
 	size := utf8.RuneCountInString(text)
-	if c.turn.said[topic] || c.turn.spent+size > budget {
+	if c.turn.said[topic] || c.turn.spent+size > budget || !hasRoomForNote(c.Result) {
 		return false
 	}
 	if c.turn.said == nil {
@@ -102,6 +104,11 @@ func (c *call) note(kind, topic, summary, text string) bool {
 	c.advice.Note += text
 	c.record(kind, run.Noted, summary, "", preview(strings.TrimSpace(text)))
 	return true
+}
+
+// hasRoomForNote is false for JSON other than an object, which a note would break.
+func hasRoomForNote(result string) bool {
+	return result == "" || result[0] == '{' || !json.Valid([]byte(Readable(result)))
 }
 
 func (c *call) record(kind string, effect run.Effect, summary, before, after string) {

@@ -7,10 +7,15 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"lookout/backend/run"
 )
 
 const (
 	maxFaults = 5
+	// maxRefusals is how often one call is refused in a turn. Hermes does not
+	// count refused calls, so refusing for ever would disarm its own loop stop.
+	maxRefusals = 5
 	// checkFuel bounds the values visited in one call, however the schema's
 	// alternatives multiply. What is not visited passes.
 	checkFuel = 20_000
@@ -26,11 +31,31 @@ func (c *call) check() {
 		return
 	}
 	summary := strings.Join(faults, "; ")
+	tries := c.turn.countRefusal(fingerprint(c.Tool, c.Args))
+	if tries > maxRefusals {
+		if tries == maxRefusals+1 {
+			c.record(ArgGuard, run.Skipped, "left to Hermes after "+strconv.Itoa(maxRefusals)+" refusals: "+summary, showArgs(c.Args), "")
+		}
+		return
+	}
 	message := fmt.Sprintf("%s was not run: %s. Send the call again with that put right.", c.Tool, summary)
 	if c.policy.SchemaOnDemand {
 		message += " Signature: " + c.schema.signature(c.Tool)
 	}
+	if tries == 3 && c.policy.LoopDetection {
+		message += " This looks like a loop: the same call was refused 3 times. Change it, or say what is in the way."
+	}
 	c.block(ArgGuard, summary, message)
+}
+
+// countRefusal returns how often in this turn a call has now been found wanting.
+func (t *turn) countRefusal(call uint64) int {
+	const remembered = 64
+	if t.refusals == nil || len(t.refusals) > remembered {
+		t.refusals = map[uint64]int{}
+	}
+	t.refusals[call]++
+	return t.refusals[call]
 }
 
 // mentionIgnored tells the model of a value that the handler replaced by its
@@ -88,8 +113,9 @@ func (k *checker) object(s *schema, required []string, object map[string]any, pl
 		}
 	}
 	for _, key := range s.order {
-		value := object[key]
-		if value != nil && !slices.Contains(k.tool.loose, rule+key) && !slices.Contains(k.tool.defaulted, rule+key) {
+		forgiven := k.tool.forgiving && !slices.Contains(required, key) ||
+			slices.Contains(k.tool.loose, rule+key) || slices.Contains(k.tool.defaulted, rule+key)
+		if value := object[key]; value != nil && !forgiven {
 			k.value(s.properties[key], value, place+key, rule+key)
 		}
 	}

@@ -146,7 +146,9 @@ func straighten(command string, exists func(name string) bool) string {
 		return command
 	}
 	syntax.Walk(file, func(node syntax.Node) bool {
-		switch node.(type) {
+		switch node := node.(type) {
+		case *syntax.CallExpr:
+			return !echoesProse(node)
 		case *syntax.SglQuoted, *syntax.DblQuoted:
 			delete(expected, [2]uint{node.Pos().Offset(), node.End().Offset()})
 			return false
@@ -157,6 +159,14 @@ func straighten(command string, exists func(name string) bool) string {
 		return command
 	}
 	return out.String()
+}
+
+// echoesProse reports whether a command echoes bare words, among which curly
+// quotes are punctuation.
+func echoesProse(call *syntax.CallExpr) bool {
+	return len(call.Args) > 0 && call.Args[0].Lit() == "echo" && slices.ContainsFunc(call.Args[1:], func(word *syntax.Word) bool {
+		return word.Lit() != "" && !strings.HasPrefix(word.Lit(), "-")
+	})
 }
 
 // quotingSpans finds the pairs that open and close a word outside any real

@@ -44,6 +44,7 @@ type turn struct {
 	calls    int
 	spent    int             // characters of notes so far
 	said     map[string]bool // topics of the notes so far
+	refusals map[uint64]int  // by call
 	history  history
 	reads    reads
 	tripwire tripwire
@@ -117,6 +118,9 @@ func (g *Guard) After(m run.Moment, p Policy, outcome run.Outcome, now time.Time
 	c := g.open(m, p, now)
 	defer c.turn.mu.Unlock()
 
+	if outcome == run.StepOK && missedItsMark(m.Result) {
+		outcome = run.StepFailed
+	}
 	c.turn.calls++
 	c.rememberRead(outcome)
 	c.turn.tripwire.ran(m, outcome)

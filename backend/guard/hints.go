@@ -84,6 +84,12 @@ func (c *call) giveCustomHint(failure string) bool {
 	return false
 }
 
+// missedItsMark spots a command that ended on a missing or forbidden path. For
+// a verdict that can be a harmless look around, but the model can use a hint.
+func missedItsMark(result string) bool {
+	return containsAny(result, "No such file or directory", "Permission denied") && gjson.Get(Readable(result), "exit_code").Int() != 0
+}
+
 // readFailure returns what a failed result says, without JSON's escapes, and
 // whether Hermes has already added advice to it.
 func readFailure(result string) (failure string, hermesHelps bool) {

@@ -15,7 +15,7 @@ func TestEveryBuiltinHintIsGivenForAFailureOnly(t *testing.T) {
 	for _, h := range BuiltinHints {
 		a := newAgent()
 		output := "oops: " + strings.ToUpper(h.Signs[0])
-		_, page := a.call("web_extract", args{}, fmt.Sprintf(`{"results": [{"content": %q}]}`, output+" exception timeout"))
+		_, page := a.call("web_extract", args{}, fmt.Sprintf(`{"results": [{"content": %q}]}`, strings.Repeat("A guide to the exception and the timeout. ", 50)+output))
 		wantText(t, "a page about "+h.Name, page.Note, "")
 		wantText(t, h.Name, a.shell("./a", output, 2), h.Hint)
 		wantText(t, h.Name+" again", a.shell("./b", output, 2), "")

@@ -83,6 +83,29 @@ func TestNoNudgeWhereHermesWarns(t *testing.T) {
 	}
 }
 
+func TestARefusedCallThatKeepsComingIsNudgedAndThenLeftToHermes(t *testing.T) {
+	a := newAgent()
+	for try := 1; try <= 7; try++ {
+		block := a.before("write_file", args{"path": "a"}).Block
+		if (block != "") != (try <= 5) || strings.Contains(block, "loop") != (try == 3) {
+			t.Errorf("try %d: %q", try, block)
+		}
+	}
+}
+
+func TestANudgeWaitsForAResultThatCanHoldIt(t *testing.T) {
+	a := newAgent()
+	var notes []bool
+	for range 3 {
+		_, object := a.call("count", args{}, `{"n": 1}`)
+		_, list := a.call("list", args{}, `[1]`)
+		notes = append(notes, object.Note != "", list.Note != "")
+	}
+	if want := []bool{false, false, false, false, true, false}; !slices.Equal(notes, want) {
+		t.Errorf("notes: %v", notes)
+	}
+}
+
 func TestCallsFromAScriptAreNeverTouched(t *testing.T) {
 	a := newAgent()
 	m := a.moment

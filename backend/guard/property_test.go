@@ -147,6 +147,7 @@ func TestDryRunOnlyRecords(t *testing.T) {
 	a := newAgent()
 	rapid.Check(t, func(t *rapid.T) {
 		tool, given := anyTool.Draw(t, "tool"), rapid.MapOfN(anyKey, anyValue, 0, 4).Draw(t, "args")
+		a.start("", false)
 		a.policy.DryRun = false
 		want := run.Advice{Record: a.before(tool, given).Record}
 		for i := range want.Record {

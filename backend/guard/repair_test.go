@@ -59,7 +59,8 @@ func TestCallsThatWorkPassUntouched(t *testing.T) {
 		{"todo", `{"todos":"[{\"id\":\"1\"}]"}`},
 		{"todo", `{"merge":true,"todos":[{"id":"1","status":"Completed"},"{\"id\":\"2\"}"]}`},
 		{"memory", `{"action":"add","content":"x"}`},
-		{"memory", `{"operations":[{"action":"add"}]}`},
+		{"memory", `{"action":"batch","operations":[{"action":"add"}]}`},
+		{"skill_manage", `{"name":"n","file_content":{}}`},
 		{"skill_manage", `{"name":"n","file_path":"a","file_content":"b"}`},
 		{"mcp_notes_save", `{"filePath":"a","count":3,"tags":"one","draft":"true","owner":"null"}`},
 		{"mcp_notes_save", `{"filePath":"a","owner":{"name":"n","boss":{"name":"m"}}}`},
@@ -132,7 +133,7 @@ func TestCommandsAreMended(t *testing.T) {
 
 func TestCommandsThatMeanSomethingAsWrittenStay(t *testing.T) {
 	for _, command := range []string{
-		"echo 'it’s ok'", "echo it’s ok", `echo "she said “hi” twice"`, `python -c 'print("“x”")'`, `echo $'a \' “b” '`,
+		"echo 'it’s ok'", "echo it’s ok", "echo She said “hello” to me > f", `echo "she said “hi” twice"`, `python -c 'print("“x”")'`, `echo $'a \' “b” '`,
 		`echo "$(echo "a “b” c")"`, "sed s/“/x/g f", "tr -d “” < f", "grep -c “ a; grep -c ” b", "cat “real”", "cat “a”.txt",
 		"echo “unclosed", "echo “a \"b\" c”", "echo “a “b” c”", "echo ‘the dogs’ bowls’", `echo \“a”`, `echo “a\”`,
 		"cat <<'E'\necho “a”\nE", "cd $HOME/x && ls", "cd - && ls", "cd /tmp; ls", "bash -lc 'ls'", "bash -c 'echo a' 'b'",
@@ -177,7 +178,7 @@ func TestRecordsShowBeforeAndAfterWithoutSecrets(t *testing.T) {
 		{Kind: ArgRepair, Effect: run.Changed, Summary: "renamed cmd to command",
 			Before: `{"cmd":"$ login --token [redacted]"}`, After: `{"command":"$ login --token [redacted]"}`},
 		{Kind: CommandLint, Effect: run.Changed, Summary: "removed a pasted prompt sign",
-			Before: `{"command":"$ login --token [redacted]"}`, After: `{"command":"login --token [redacted]"}`},
+			Before: "$ login --token [redacted]", After: "login --token [redacted]"},
 	}
 	if diff := cmp.Diff(want, advice.Record); diff != "" {
 		t.Error(diff)

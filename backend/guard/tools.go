@@ -1,6 +1,9 @@
 package guard
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
 
 // tool is what Hermes's handler for a tool does that its schema does not say.
 type tool struct {
@@ -11,6 +14,8 @@ type tool struct {
 	optional []string
 	// loose arguments are made sense of by the handler in any form.
 	loose []string
+	// forgiving handlers ignore or make sense of any optional argument.
+	forgiving bool
 	// defaulted arguments fall back to their default when they make no sense.
 	// The call works, so the model is told rather than refused.
 	defaulted []string
@@ -91,9 +96,9 @@ var tools = map[string]tool{
 		readOnly:  true, watched: true,
 	},
 	"process": {
-		misnames: map[string][]string{"session_id": {"process_id"}},
-		loose:    []string{"data", "timeout", "offset", "limit"},
-		patient:  true,
+		misnames:  map[string][]string{"session_id": {"process_id"}},
+		forgiving: true,
+		patient:   true,
 	},
 	"todo": {
 		misnames: map[string][]string{"todos": {"items", "tasks", "list"}},
@@ -108,50 +113,56 @@ var tools = map[string]tool{
 			"content":  {"text", "body", "data"},
 			"old_text": {"old_string"},
 		},
+		loose: []string{"action"},
 		needs: memoryNeeds,
 	},
 	"skill_view": {
 		misnames: map[string][]string{"name": {"skill", "skill_name"}, "file_path": {"path", "file"}},
 		readOnly: true,
 	},
-	"skill_manage":       {misnames: map[string][]string{"name": {"skill", "skill_name"}}},
-	"skills_list":        {readOnly: true},
+	"skill_manage":       {misnames: map[string][]string{"name": {"skill", "skill_name"}}, forgiving: true},
+	"skills_list":        {forgiving: true, readOnly: true},
 	"execute_code":       {misnames: map[string][]string{"code": {"script", "source", "python"}}},
 	"delegate_task":      {loose: []string{"role", "tasks.role", "background", "context", "tasks.context"}},
-	"cronjob":            {loose: []string{"model", "deliver", "skills", "repeat"}},
-	"clarify":            {loose: []string{"choices"}},
 	"web_search":         {defaulted: []string{"limit"}, readOnly: true, watched: true},
 	"web_extract":        {misnames: map[string][]string{"urls": {"url", "links"}}, loose: []string{"urls", "char_limit"}, readOnly: true, watched: true},
-	"session_search":     {loose: []string{"limit", "sort", "window"}, readOnly: true, watched: true},
+	"session_search":     {forgiving: true, readOnly: true, watched: true},
 	"vision_analyze":     {optional: []string{"question"}, readOnly: true},
 	"video_analyze":      {optional: []string{"question"}, readOnly: true},
-	"image_generate":     {loose: []string{"aspect_ratio"}},
-	"video_generate":     {loose: []string{"aspect_ratio", "resolution", "duration"}},
-	"computer_use":       {loose: []string{"modifiers"}, patient: true},
-	"read_terminal":      {readOnly: true, patient: true},
-	"browser_snapshot":   {readOnly: true, watched: true},
-	"browser_console":    {watched: true},
+	"computer_use":       {forgiving: true, patient: true},
+	"read_terminal":      {forgiving: true, readOnly: true, patient: true},
+	"browser_snapshot":   {forgiving: true, readOnly: true, watched: true},
+	"browser_console":    {forgiving: true, watched: true},
 	"browser_get_images": {readOnly: true, watched: true},
-	"browser_vision":     {optional: []string{"question"}},
+	"browser_vision":     {optional: []string{"question"}, forgiving: true},
 	"browser_scroll":     {optional: []string{"direction"}, patient: true},
 	"browser_click":      {patient: true},
 	"browser_press":      {patient: true},
 	"browser_type":       {optional: []string{"text"}},
 }
 
+// forgivingFamilies start the names of Hermes's other tools, whose handlers
+// read only the arguments that the chosen action needs.
+var forgivingFamilies = []string{
+	"browser_", "clarify", "cronjob", "discord", "feishu_", "ha_", "image_generate", "kanban_", "video_generate", "x_search", "xai_", "yb_",
+}
+
 // toolNamed returns what is known of a tool, which for most is nothing.
 func toolNamed(name string) tool {
+	if t, known := tools[name]; known {
+		return t
+	}
 	switch {
 	case name == "todo_list":
 		return tools["todo"]
-	case name == "process_manage" || name == "cronjob_manage":
-		return tools[strings.TrimSuffix(name, "_manage")]
+	case name == "process_manage":
+		return tools["process"]
 	case strings.HasPrefix(name, "spotify_") || name == "yb_query_group_members":
-		return tool{optional: []string{"action"}}
+		return tool{optional: []string{"action"}, forgiving: true}
 	case strings.HasPrefix(name, "mcp_filesystem_"):
 		return tool{watched: containsAny(name, "_read_", "_list_directory", "_tree", "_get_file_info", "_search_files")}
 	}
-	return tools[name]
+	return tool{forgiving: slices.ContainsFunc(forgivingFamilies, func(family string) bool { return strings.HasPrefix(name, family) })}
 }
 
 // asksForMoreThanWriting spots a call that expects its text to be appended or

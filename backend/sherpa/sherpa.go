@@ -109,9 +109,7 @@ func Run(desk Desk, voice Voice, words []string) (Answer, error) {
 	}
 	name := strings.ToLower(words[0])
 	if name == "help" {
-		answer, err := r.status()
-		answer.Text += "\n\n" + r.usage()
-		return answer, err
+		return r.overview(r.usage())
 	}
 	at := slices.IndexFunc(Subcommands, func(s Subcommand) bool { return s.Name == name })
 	if at < 0 {

@@ -30,6 +30,10 @@ func find(report guard.Report, feature string) guard.Switch {
 }
 
 func (r request) status() (Answer, error) {
+	return r.overview("`" + r.Name + " help` lists the subcommands.")
+}
+
+func (r request) overview(closing string) (Answer, error) {
 	report := r.desk.Report()
 	var p page
 	p.add("Lookout's guardrails in profile %s. Repairs and hints: %s.", report.Profile, state(find(report, guard.Master)))
@@ -51,7 +55,7 @@ func (r request) status() (Answer, error) {
 	if t.All.Total > 0 {
 		p.add("By guardrail: %s\nBy tool: %s\nBy model: %s", r.largest(t.ByKind), r.largest(t.ByTool), r.largest(t.ByModel))
 	}
-	p.add("\n`%s help` lists the subcommands.", r.Name)
+	p.add("\n%s", closing)
 	return p.with(report)
 }
 

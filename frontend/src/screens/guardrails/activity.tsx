@@ -10,6 +10,7 @@ import {
   Empty,
   formatNumber,
   Inline,
+  Prose,
   Segmented,
   Select,
   Stat,
@@ -21,8 +22,8 @@ import {
 import { about, type Report, type Tally, titleOf } from "./report";
 
 const measures = [
-  { key: "changed", label: "Repaired" },
-  { key: "blocked", label: "Refused" },
+  { key: "changed", label: "Changed" },
+  { key: "blocked", label: "Blocked" },
   { key: "noted", label: "Advised" },
   { key: "asked", label: "Asked you" },
   { key: "dry_run", label: "Dry run" },
@@ -144,17 +145,16 @@ function Entry({ entry, title }: { entry: Schemas["GuardEntry"]; title: string }
       <Inline align="start" gap={2}>
         <EffectBadge intervention={entry} />
         <span className="lo-guard-text">
-          {title}: {entry.summary}
+          {title}: <Prose text={entry.summary} />
         </span>
       </Inline>
-      {before && after ? (
-        <BeforeAfter
-          before={before}
-          after={after}
-          labels={entry.effect === "blocked" ? ["Call", "Reply"] : undefined}
-        />
+      {entry.effect === "changed" ? (
+        <BeforeAfter before={before || "(not given)"} after={after ?? ""} />
       ) : (
-        (before || after) && <p className="lo-guard-quote">{before || after}</p>
+        <div className="lo-guard-quote">
+          {before && <p className="lo-mono">{before}</p>}
+          {after && <p>{after}</p>}
+        </div>
       )}
       <p className="lo-small lo-muted lo-guard-text">
         {[entry.tool || "Start of the turn", entry.model].filter(Boolean).join(" · ")} · <Ago time={entry.at} /> ·{" "}
