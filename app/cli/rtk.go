@@ -113,7 +113,7 @@ func (a *app) rtkStatus(ctx context.Context, found rtk.Installation) rtkStatus {
 		return s
 	}
 	if !found.OnPath {
-		s.Problems = append(s.Problems, "Until the agent's shell finds this rtk, commands run unchanged. "+found.PathAdvice)
+		s.Problems = append(s.Problems, "Until the agent's shell finds this rtk, commands run unchanged. "+found.PathAdvice+" "+found.PathLine)
 	}
 	if found.Outdated {
 		s.Problems = append(s.Problems, "It is older than "+found.Pinned+". Run `lookout rtk update`.")

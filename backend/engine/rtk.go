@@ -25,6 +25,7 @@ type RTK struct {
 	e          *Engine
 	rewriter   rtk.Rewriter
 	installing atomic.Bool
+	binary     atomic.Value // the path that the last search found; a search starts a login shell
 	table      store.Table[[]RTKEntry]
 
 	mu      sync.Mutex
@@ -95,6 +96,9 @@ func (r *RTK) Offer(ctx context.Context, m run.Moment) run.Advice {
 
 // note lists what the plugin reports back, so an offer that it refused or got too late is no rewrite here.
 func (r *RTK) note(u recorder.Update) {
+	if u.Call != nil && slices.ContainsFunc(u.Step.Interventions, isRewrite) {
+		r.e.Feed.Publish("rtk-ran", nil) // only now has RTK counted its savings
+	}
 	for _, done := range u.Steered {
 		if done.Kind != rtkKind {
 			continue
@@ -106,6 +110,8 @@ func (r *RTK) note(u recorder.Update) {
 		r.e.Feed.Publish("rtk", nil)
 	}
 }
+
+func isRewrite(i run.Intervention) bool { return i.Kind == rtkKind && i.Effect == run.Changed }
 
 // keepSince drops older entries and stores the rest, if anything has changed.
 func (r *RTK) keepSince(cutoff time.Time) {
@@ -132,7 +138,9 @@ func (r *RTK) find(ctx context.Context) rtk.Installation {
 	if r.e.Demo {
 		return rtk.Installation{}
 	}
-	return rtk.Find(ctx)
+	found := rtk.Find(ctx)
+	r.binary.Store(found.Path)
+	return found
 }
 
 // Overview searches the machine for RTK and tries what it finds.
@@ -142,11 +150,14 @@ func (r *RTK) Overview(ctx context.Context) RTKOverview {
 
 // Savings returns RTK's own estimate.
 func (r *RTK) Savings(ctx context.Context) (rtk.Savings, error) {
-	found := r.find(ctx)
-	if found.Path == "" {
+	binary, _ := r.binary.Load().(string)
+	if binary == "" {
+		binary = r.find(ctx).Path
+	}
+	if binary == "" {
 		return rtk.Savings{}, notFound("RTK is not installed; run `lookout rtk setup`")
 	}
-	return rtk.Gain(ctx, found.Path)
+	return rtk.Gain(ctx, binary)
 }
 
 // Install downloads the pinned release, and reports its progress under the topic "rtk-download".

@@ -26,6 +26,7 @@ type Installation struct {
 	OnPath  bool   `json:"on_path" doc:"Whether it is the rtk that the agent's shell runs."`
 	// PathAdvice is set when there is a binary and OnPath is not.
 	PathAdvice string   `json:"path_advice,omitempty" doc:"How to make the agent's shell find it."`
+	PathLine   string   `json:"path_line,omitempty" doc:"The line that the advice refers to."`
 	Namesakes  []string `json:"namesakes,omitempty" doc:"Programs named rtk that do not behave like RTK."`
 
 	Pinned   string `json:"pinned" doc:"The release that Lookout downloads."`
@@ -59,7 +60,7 @@ func find(ctx context.Context, agentPath, ownPath, target string) Installation {
 		in.Path, in.Sample, in.Version = file, sample, version(ctx, file)
 		in.Outdated = in.Version != "" && semver.Compare("v"+in.Version, "v"+pinnedVersion) < 0
 		if in.OnPath = i == 0 && len(agents) > 0; !in.OnPath {
-			in.PathAdvice = pathAdvice(filepath.Dir(file))
+			in.PathAdvice, in.PathLine = pathAdvice(filepath.Dir(file))
 		}
 		break
 	}

@@ -99,7 +99,7 @@ func TestFindTellsRTKFromANamesake(t *testing.T) {
 	if in := find(t.Context(), genuine+":"+other, "", target); !in.OnPath || in.Sample.After != "rtk git status" || in.Version != "1.1.0" || in.Outdated {
 		t.Errorf("first on PATH: %+v", in)
 	}
-	if in := find(t.Context(), other+":"+genuine, "", target); in.OnPath || len(in.Namesakes) != 1 || !strings.Contains(in.PathAdvice, genuine) {
+	if in := find(t.Context(), other+":"+genuine, "", target); in.OnPath || len(in.Namesakes) != 1 || !strings.Contains(in.PathLine, genuine) {
 		t.Errorf("behind a namesake: %+v", in)
 	}
 	if in := find(t.Context(), "", genuine, target); in.OnPath || in.Path == "" {

@@ -30,6 +30,6 @@ func loginPath(ctx context.Context) string {
 	return out[strings.LastIndexByte(out, '\n')+1:]
 }
 
-func pathAdvice(dir string) string {
-	return "Add this line to ~/.profile: export PATH='" + strings.ReplaceAll(dir, "'", `'\''`) + `':"$PATH"`
+func pathAdvice(dir string) (advice, line string) {
+	return "Add this line to ~/.profile:", "export PATH='" + strings.ReplaceAll(dir, "'", `'\''`) + `':"$PATH"`
 }

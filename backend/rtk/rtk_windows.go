@@ -15,6 +15,6 @@ func isolate(cmd *exec.Cmd) { cmd.SysProcAttr = &syscall.SysProcAttr{HideWindow:
 // loginPath returns the PATH that Hermes's terminal starts with. Git Bash inherits Windows's.
 func loginPath(context.Context) string { return os.Getenv("PATH") }
 
-func pathAdvice(dir string) string {
-	return "Add " + dir + " to the start of your account's Path, then restart Hermes and Lookout."
+func pathAdvice(dir string) (advice, line string) {
+	return "Add " + dir + " to the start of your account's Path, then restart Hermes and Lookout.", ""
 }
