@@ -1,0 +1,82 @@
+import { Shrink } from "lucide-react";
+import type { ReactNode } from "react";
+import { $api, type Schemas, useRefreshOn } from "@/api";
+import { SettingField } from "@/screens/settings/fields";
+import type { Screen } from "@/shell/screens";
+import { Badge, Button, Callout, Card, Code, OptionRow, Page, Query, Section } from "@/ui";
+import { Activity } from "./activity";
+import { Download, PathAdvice } from "./binary";
+import { Savings } from "./savings";
+import { Wizard } from "./wizard";
+
+export const screen: Screen = {
+  path: "/rtk",
+  title: "RTK",
+  icon: Shrink,
+  order: 70,
+  covers: ["rtk."],
+  component: RTKScreen,
+};
+
+function RTKScreen() {
+  const overview = $api.useQuery("get", "/api/rtk");
+  useRefreshOn("settings", "/api/rtk");
+  const on = overview.data?.profiles.some((profile) => profile.enabled);
+  const ready = Boolean(on && overview.data?.path);
+  const recheck = (
+    <Button small busy={overview.isFetching} onClick={() => overview.refetch()}>
+      Check again
+    </Button>
+  );
+  return (
+    <Page narrow={!ready} title="RTK" description="Shorter command output, so fewer tokens reach the model.">
+      <Query of={overview}>
+        {(found) => (
+          <>
+            <Original profiles={found.profiles} />
+            {ready ? <Running found={found} recheck={recheck} /> : <Wizard found={found} recheck={recheck} />}
+          </>
+        )}
+      </Query>
+    </Page>
+  );
+}
+
+function Original({ profiles }: { profiles: Schemas["RtkProfile"][] }) {
+  const names = profiles.filter((profile) => profile.left_to_original).map(({ name }) => name);
+  if (names.length === 0) return null;
+  return (
+    <Callout tone="warn" title={`The rtk-rewrite plugin is still on for ${names.join(", ")}`}>
+      Lookout leaves the rewriting there to it, without the checks that it would add. To let Lookout take over, run{" "}
+      <Code>hermes plugins disable rtk-rewrite</Code>.
+    </Callout>
+  );
+}
+
+function Running({ found, recheck }: { found: Schemas["RTKOverview"]; recheck: ReactNode }) {
+  return (
+    <>
+      {!found.on_path && <PathAdvice found={found} actions={recheck} />}
+      <Savings />
+      <Activity several={found.profiles.length > 1} />
+      <Section title="Set-up">
+        <Card flush>
+          {found.profiles.map(({ name }) => (
+            <SettingField
+              key={name}
+              name="rtk.enabled"
+              label={`Rewrite commands of the ${name} profile`}
+              description="Takes effect without a restart."
+              profile={name}
+            />
+          ))}
+          <SettingField name="rtk.skip" label="Skip list" />
+          <OptionRow title={`RTK ${found.version ?? ""}`} description={<span className="lo-mono">{found.path}</span>}>
+            {found.outdated && <Badge tone="warn">Older than {found.pinned}</Badge>}
+          </OptionRow>
+        </Card>
+        {found.outdated && found.path === found.target && <Download action={`Update to ${found.pinned}`} />}
+      </Section>
+    </>
+  );
+}
