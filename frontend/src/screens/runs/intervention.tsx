@@ -1,6 +1,6 @@
 import { Ban, Hand, type LucideIcon, MessageSquareText, SkipForward, WandSparkles } from "lucide-react";
 import type { Intervention } from "@/api/types";
-import { Badge, BeforeAfter, CodeBlock, Inline, Stack, type Tone } from "@/ui";
+import { Badge, BeforeAfter, CodeBlock, Inline, Prose, Stack, type Tone } from "@/ui";
 
 export const effects: Record<Intervention["effect"], { did: string; would: string; tone: Tone; icon: LucideIcon }> = {
   changed: { did: "Changed", would: "Would change", tone: "accent", icon: WandSparkles },
@@ -21,17 +21,22 @@ export function EffectBadge({ intervention }: { intervention: Pick<Intervention,
 
 /** What Lookout did to a call, or would have done. */
 export function InterventionCard({ intervention }: { intervention: Intervention }) {
-  const { kind, summary, before, after } = intervention;
-  const text = before || after;
+  const { kind, effect, summary, before = "", after = "" } = intervention;
+  // Only a change has two forms of one text. Otherwise they are the call and what the model was told.
+  const texts = [...new Set([before, after])].filter(Boolean);
   return (
     <Stack gap={2}>
       <Inline align="start">
         <EffectBadge intervention={intervention} />
         <span>
-          {summary} <span className="lo-mono lo-muted">{kind}</span>
+          <Prose text={summary} /> <span className="lo-mono lo-muted">{kind}</span>
         </span>
       </Inline>
-      {before && after ? <BeforeAfter before={before} after={after} /> : text && <CodeBlock text={text} />}
+      {effect === "changed" && texts.length === 2 ? (
+        <BeforeAfter before={before} after={after} />
+      ) : (
+        texts.map((text) => <CodeBlock key={text} text={text} />)
+      )}
     </Stack>
   );
 }
