@@ -53,9 +53,11 @@ export function RunPage({ id, step, back, newer, older }: Props) {
 function RunBody({ run, step }: { run: Run; step?: number }) {
   const [reveal, setReveal] = useState(step ? { seq: step } : undefined);
   const ack = useAck(run);
+  // The template is made of the findings' own sentences, which follow in full.
+  const report = run.report?.model || run.findings.length === 0 ? run.report : undefined;
   return (
     <>
-      <VerdictSummary run={run}>
+      <VerdictSummary run={{ ...run, report }}>
         <Properties run={run} />
       </VerdictSummary>
       {run.findings.length > 0 && <Findings run={run} onAck={ack} onStep={(seq) => setReveal({ seq })} />}

@@ -1,6 +1,6 @@
 import { Check, ChevronRight, Undo2 } from "lucide-react";
 import type { Finding, Run, Step } from "@/api/types";
-import { Badge, Button, OutcomeMark, plural, ToneIcon } from "@/ui";
+import { Badge, Button, OutcomeMark, Prose, plural, ToneIcon } from "@/ui";
 import "./findings.css";
 
 const mostEvidence = 4;
@@ -57,7 +57,9 @@ function FindingCard({ finding, run, onAck, onStep }: Props & { finding: Finding
         )}
         <div>
           <h4>The record shows</h4>
-          <p>{finding.detail}</p>
+          <p>
+            <Prose text={finding.detail} />
+          </p>
           {evidence.slice(-mostEvidence).map((step) => (
             <Evidence key={step.seq} step={step} onStep={onStep} />
           ))}
@@ -70,7 +72,7 @@ function FindingCard({ finding, run, onAck, onStep }: Props & { finding: Finding
       </div>
       {finding.why && (
         <footer>
-          <strong>Why it matters.</strong> {finding.why}
+          <strong>Why it matters.</strong> <Prose text={finding.why} />
         </footer>
       )}
     </article>

@@ -8,11 +8,12 @@ const origins: Partial<Record<Run["origin"], string>> = { import: "History", bri
 export function Properties({ run }: { run: Run }) {
   const duration = durationOf(run, useNow(run.ending === "open" && 1000));
   const tokens = freshTokens(run.tokens);
+  const nested = (run.steps?.filter((step) => step.kind === "tool").length ?? 0) - run.tool_calls;
   const job = encodeURIComponent(run.job_id);
   const properties: Record<string, ReactNode> = {
     Started: formatTime(run.started_at),
     Duration: duration === undefined ? "Unknown" : formatDuration(duration),
-    "Tool calls": formatNumber(run.tool_calls),
+    "Tool calls": formatNumber(run.tool_calls) + (nested > 0 ? `, and ${formatNumber(nested)} nested` : ""),
     Tokens: tokens > 0 ? <span title={tokensInFull(run.tokens)}>{formatCount(tokens)}</span> : "Unknown",
     Model: run.model,
     Source: job ? (

@@ -1,6 +1,6 @@
 import type { ReactNode } from "react";
 import type { Run } from "@/api/types";
-import { capitalize, outcomes, plural, ToneIcon, verdicts } from "@/ui";
+import { capitalize, outcomes, Prose, plural, ToneIcon, verdicts } from "@/ui";
 import { warningsOf } from "./summary";
 import "./verdict.css";
 
@@ -18,7 +18,11 @@ export function VerdictSummary({ run, children }: { run: Run; children?: ReactNo
             <strong>{label}</strong> {reasonFor(run)}
           </h2>
           {run.gap && <p>Part of this run was not seen. {capitalize(run.gap).replace(/\.?$/, ".")}</p>}
-          {run.report && <p>{run.report.text}</p>}
+          {run.report && (
+            <p>
+              <Prose text={run.report.text} />
+            </p>
+          )}
           {run.report?.model && (
             <p className="lo-muted lo-small">Written by {run.report.model} from the redacted evidence.</p>
           )}
@@ -37,17 +41,11 @@ const endings: Partial<Record<Run["ending"], string>> = {
 };
 
 function reasonFor(run: Run): string {
-  const warnings = warningsOf(run);
-  const open = warnings.filter((finding) => !finding.acked).length;
-  if (run.verdict === "flagged")
+  if (run.verdict === "flagged") {
+    const open = warningsOf(run).filter((finding) => !finding.acked).length;
     return open ? `${plural(open, "finding")} to look at` : "Every finding is acknowledged";
-  if (run.verdict === "ok" && warnings.length > 0) return "Every finding is acknowledged";
+  }
   return (
-    endings[run.ending] ??
-    (run.verdict === "ok"
-      ? "No rule flagged this run"
-      : run.verdict === "failed"
-        ? "This run did not do its job"
-        : "Lookout cannot vouch for this run")
+    endings[run.ending] ?? (run.verdict === "ok" ? "No rule flagged this run" : "Lookout cannot vouch for this run")
   );
 }
