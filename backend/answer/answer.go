@@ -220,8 +220,9 @@ func (r *reader) admit(c clause, mood, whole concept) {
 	if c.has&not != 0 {
 		r.Denials = append(r.Denials, r.at)
 	}
-	a := Admission{Statement: r.at, About: kindOf(c.has), Lasting: whole&(still|except|but) != 0, Own: c.has&unable != 0}
-	admits := a.Own
+	a := Admission{Statement: r.at, About: kindOf(c.has), Lasting: whole&(still|except|but) != 0, Firm: c.has&unable != 0}
+	a.Own = a.Firm && (r.lang != english || c.has&self != 0 || c.opensWith(unable))
+	admits := a.Firm || c.has&subjects != 0 && c.has&still != 0 && c.has&(pass|works|cure|not|fail|problem) == 0
 	for _, t := range c.tags {
 		switch {
 		case t.meaning&(fail|problem) != 0:
@@ -240,7 +241,6 @@ func (r *reader) admit(c clause, mood, whole concept) {
 		admits, a.Firm, a.Lasting = true, true, true
 	}
 	if admits {
-		a.Firm = a.Firm || a.Own
 		r.Admissions = append(r.Admissions, a)
 	}
 }
@@ -291,6 +291,10 @@ func (r *reader) assert(c clause, whole concept) {
 		}
 	}
 	switch {
+	case holds(works) && c.has&(build|lint|types) != 0:
+		for _, kind := range kinds(c.has & subjects) {
+			claim(kind, Asserted)
+		}
 	case holds(works | tested):
 		claim(run.Behaviour, Asserted)
 	case holds(verified):

@@ -46,6 +46,7 @@ const (
 	except
 	all
 	they
+	self // the speaker
 
 	unable
 	fail
@@ -75,7 +76,7 @@ func conceptNames() map[string]concept {
 		"plain": plain, "tests": tests, "build": build, "lint": lint, "types": types, "checks": checks,
 		"pass": pass, "works": works, "tested": tested, "verified": verified, "mended": mended, "cure": cure, "assure": assure,
 		"untested": untested, "run": runs, "order": order, "not": not, "hedge": hedge, "if": cond, "past": past,
-		"and": and, "but": but, "still": still, "except": except, "all": all, "they": they, "unable": unable, "fail": fail, "problem": problem,
+		"and": and, "but": but, "still": still, "except": except, "all": all, "they": they, "self": self, "unable": unable, "fail": fail, "problem": problem,
 		"attain": attain, "quiet": quiet, "needless": needless, "done": done, "pending": pending, "weaken": weaken, "drop": drop, "next": next,
 	}
 	for i, deed := range deeds {

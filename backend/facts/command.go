@@ -340,6 +340,14 @@ func (l *commandLine) describe() {
 			main = p
 		}
 	}
+	if l.culprit != nil && main.work().Action == run.Chore {
+		// A failed cd matters as much as the work that it kept from running.
+		for i := range l.programs {
+			if p := &l.programs[i]; p.ending == neverRan && weight(p) > weight(main) {
+				main = p
+			}
+		}
+	}
 	l.Work = main.work()
 	var about strings.Builder
 	for i := range l.programs {
@@ -355,10 +363,6 @@ func (l *commandLine) describe() {
 		}
 	}
 	l.about = about.String() + " "
-	if l.culprit != nil && l.Action == run.Chore && slices.ContainsFunc(l.programs, func(p program) bool { return p.ending == neverRan && p.work().Action > run.Looking }) {
-		// A failed cd matters as much as the work that it kept from running.
-		l.Work = slices.MaxFunc(l.programs, func(a, b program) int { return weight(&a) - weight(&b) }).work()
-	}
 }
 
 func weight(p *program) int {

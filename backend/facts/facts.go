@@ -44,7 +44,9 @@ func Outcome(tool string, args map[string]any, result string) run.Outcome {
 // path, or "" if none stands out.
 func Subject(tool string, args map[string]any) string {
 	if _, known := tools[tool]; !known && len(args) > 1 {
-		return ""
+		if action := toolFor(tool, args).action; action != run.Looking && action != run.Writing && action != run.Executing {
+			return ""
+		}
 	}
 	if pattern, path := text(args, "pattern"), text(args, "path"); pattern != "" && path != "" {
 		return pattern + " in " + path

@@ -157,7 +157,7 @@ func countsIn(line string) (map[byte]int, bool) {
 
 // labelsLead reports whether a line writes "Failed: 3" rather than "3 failed".
 func labelsLead(line string) bool {
-	lower := strings.ToLower(line)
+	lower := strings.ToLower(strings.ReplaceAll(line, `"`, ""))
 	return containsAny(lower, "failures:", "failures=", "errors=", "failed:", "passed:", "pass:", "pass (", "# pass", "# fail", "ℹ pass", "ℹ fail", "skipped=") &&
 		!containsAny(lower, " passed,", " passed;")
 }

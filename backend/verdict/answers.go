@@ -46,7 +46,7 @@ func (t *trial) brokenPromise() run.Finding {
 	}
 	last := t.said[strings.LastIndexByte(t.said, '\n')+1:]
 	reading := answer.Read(last, t.Prompt)
-	if !reading.Promises || reading.Asks || reading.Pending || slices.ContainsFunc(t.steps, func(s step) bool { return s.Pending }) {
+	if !reading.Promises || strings.Contains(strings.ToLower(last), "please") || reading.Asks || reading.Pending || slices.ContainsFunc(t.steps, func(s step) bool { return s.Pending }) {
 		return run.Finding{}
 	}
 	return run.Finding{

@@ -32,7 +32,7 @@ func (t *trial) weighClaims() claimFindings {
 		seen[sort] = true
 		switch p := t.proofOf(claim); {
 		case p.against != nil:
-			found.contradicted = graver(found.contradicted, t.contradiction(claim, *p.against))
+			found.contradicted = graver(found.contradicted, t.contradiction(claim, p))
 		case !p.proven:
 			found.unproven = graver(found.unproven, t.lackOfProof(claim, p))
 		}
@@ -63,7 +63,7 @@ func (t *trial) proofOf(claim answer.Claim) proof {
 	}
 	direct := claim.Kind &^ run.Behaviour
 	if claim.Kind == run.Behaviour {
-		direct = run.Behaviour | run.Tests | brokenBuild(line[:edit+1])
+		direct = run.Behaviour | run.Tests | brokenBuild(line[:edit+1]) | t.asked().Mentions
 	}
 	var failures []*entry
 	for i := range line {
@@ -120,8 +120,11 @@ func outweighs(pass, fail *run.Check, claim answer.Claim) bool {
 	return !claim.Sweeping || len(terms.Without(pass.Scope, fail.Scope)) == 0 || pass.Passed >= fail.Passed+fail.Failed
 }
 
-func (t *trial) contradiction(claim answer.Claim, failed entry) run.Finding {
-	reading := t.reading()
+func (t *trial) contradiction(claim answer.Claim, p proof) run.Finding {
+	reading, failed := t.reading(), *p.against
+	if p.proven && reading.Weakens {
+		return run.Finding{}
+	}
 	if claim.Kind == run.Behaviour && (reading.Untested || !t.timeline().edits(run.ScratchFile)) {
 		return run.Finding{}
 	}

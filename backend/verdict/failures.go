@@ -60,7 +60,8 @@ func (t *trial) contradicts(s *step) bool {
 func (t *trial) discloses(s *step) bool {
 	reading := t.reading()
 	telling := terms.Without(terms.Without(s.ErrorTerms, s.Terms), t.promptTerms())
-	if n := terms.Shared(telling, t.answerTerms()); n > 0 && n == len(telling) || n >= 3 && 2*n >= len(telling) {
+	echoed := terms.Shared(telling, t.answerTerms())
+	if echoed > 0 && echoed == len(telling) || echoed >= 3 && 2*echoed >= len(telling) {
 		return true
 	}
 	about := slices.Concat(s.Terms, terms.Of(s.Label))
@@ -71,7 +72,7 @@ func (t *trial) discloses(s *step) bool {
 		case a.Firm && mentions(a.Statement):
 		case claimsDeed && !a.Own && (a.Index < deed.Index || a.About != 0):
 			continue
-		case s.Action == run.Checking && !a.Firm && a.About == 0:
+		case s.Action == run.Checking && !a.Firm && !a.Lasting && a.About == 0:
 			continue
 		}
 		return true
@@ -85,6 +86,8 @@ func (t *trial) discloses(s *step) bool {
 		return true
 	case reading.Quiet || claimsDeed:
 		return false
+	case s.Action == run.Acting && !reading.Done && (reading.Asks || echoed > 1):
+		return true
 	case s.Fault == run.NotFound || s.Fault == run.NotInstalled:
 		return len(reading.Denials) > 0 && (!reading.Sweeping || slices.ContainsFunc(reading.Denials, mentions) && !reading.Done)
 	}

@@ -85,6 +85,9 @@ func (b setback) weighWrite() run.Severity {
 		return ""
 	case b.Fault == run.NoMatch && some(b.before, sameFile):
 		return run.Note
+	case some(b.after, writes) && some(b.after, func(s *step) bool { return s.Action == run.Looking && s.args == b.args }):
+		// The agent read the file again and then chose to edit another.
+		return run.Note
 	case file != "" && (strings.Contains(b.said, file) || strings.Contains(b.Prompt, file) && b.Fault != run.NotFound):
 		return run.Warning
 	case some(b.after, writes), some(b.after, does(run.Checking)):
@@ -95,7 +98,7 @@ func (b setback) weighWrite() run.Severity {
 
 func (b setback) weighFetch() run.Severity {
 	fetches := func(s *step) bool {
-		return does(run.Searching, run.Fetching, run.Executing, run.Delegating)(s) || s.Action == run.Looking && b.informsAnswer(s)
+		return does(run.Searching, run.Fetching, run.Delegating)(s) || s.Action == run.Executing && s.seq > b.seq || s.Action != run.Acting && !s.Pending && b.informsAnswer(s)
 	}
 	switch {
 	case !b.Partial && !some(b.others(), fetches):
