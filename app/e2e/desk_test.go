@@ -129,6 +129,7 @@ type deskWidget struct {
 var deskRoot = deskWidget{"org.a11y.atspi.Registry", "/org/a11y/atspi/accessible/root"}
 
 // find returns the first widget under w whose name or text holds the words.
+// With a full stop after them, they must be its whole name.
 func (d *desk) find(w deskWidget, words string) (deskWidget, bool) {
 	var children int32
 	var abilities []string
@@ -140,7 +141,7 @@ func (d *desk) find(w deskWidget, words string) (deskWidget, bool) {
 		_ = object.Call("org.a11y.atspi.Text.GetText", 0, int32(0), int32(-1)).Store(&text)
 	}
 	_ = object.StoreProperty("org.a11y.atspi.Accessible.ChildCount", &children)
-	if strings.Contains(name, words) || strings.Contains(text, words) {
+	if name+"." == words || strings.Contains(name, words) || strings.Contains(text, words) {
 		return w, true
 	}
 	for i := range children { // GetChildren does not cross into the page's process

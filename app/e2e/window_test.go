@@ -27,7 +27,7 @@ func TestTheWindowAndTheTrayShowAFlaggedRunWithOneNotification(t *testing.T) {
 	tray := awaitTray()
 	tray.entry("all is quiet")
 	quiet := tray.icon()
-	d.click("Runs")
+	d.click("Runs.")
 
 	// The run appears without a reload, and a click opens it.
 	hermes := d.Command(os.Getenv("HERMES_BIN"), "-z", "Do the work. "+lab.Tag("unproven"))
@@ -75,6 +75,27 @@ func TestTheWindowAndTheTrayShowAFlaggedRunWithOneNotification(t *testing.T) {
 	tray.choose("Quit")
 	d.Must(app.Wait())
 	d.Client() // quitting leaves the core running
+}
+
+func TestTheFirstRunGuideWorksInTheSmallestWindow(t *testing.T) {
+	t.Parallel()
+	d := newDesk(t, lab.Options{Bare: true, Env: map[string]string{"GTK_THEME": "Adwaita:dark"}}).withScreen().withBus()
+	awaitTray := d.withTray()
+	d.open()
+	tray := awaitTray()
+	tray.entry("Not recording")
+	d.awaitWindows(1)
+	d.xdotool("windowsize", "--sync", d.windows()[0], "400", "300")
+	if size := d.Run(d.Command("xdotool", "getwindowgeometry", d.windows()[0])).OK(); !strings.Contains(size, "900x600") {
+		t.Errorf("the window shrank to %s", size)
+	}
+
+	d.click("Set up.")
+	tray.entry("all is quiet")
+	d.see("Recording works")
+
+	d.Must(d.open("demo").Wait()) // a second start hands its screen to the first
+	d.see("These are sample runs")
 }
 
 func TestTheWindowNeedsNoBus(t *testing.T) {
