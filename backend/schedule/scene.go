@@ -15,8 +15,9 @@ import (
 
 // Files is what a profile's own files say about its jobs.
 type Files struct {
-	Jobs       []hermes.Job
-	Executions []ledger.Execution
+	Jobs []hermes.Job
+	// Executions holds each job's, oldest first.
+	Executions map[string][]ledger.Execution
 	// NoLedger is set when an execution could have happened without being among Executions.
 	NoLedger bool
 	Ticker   hermes.Ticker
@@ -52,7 +53,7 @@ type Reader struct {
 	Profile hermes.Profile
 
 	stamp      ledger.Stamp
-	executions []ledger.Execution
+	executions map[string][]ledger.Execution
 	zone       *time.Location
 	zoneAt     time.Time
 }
@@ -75,7 +76,10 @@ func (r *Reader) Read(ctx context.Context) (Files, error) {
 		if executions, err := db.Executions(ctx); err != nil {
 			files.NoLedger = true
 		} else {
-			r.stamp, r.executions = stamp, executions
+			r.stamp, r.executions = stamp, map[string][]ledger.Execution{}
+			for _, e := range executions {
+				r.executions[e.JobID] = append(r.executions[e.JobID], e)
+			}
 		}
 	}
 	if time.Since(r.zoneAt) > time.Minute {

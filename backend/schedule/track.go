@@ -34,10 +34,6 @@ type mark struct {
 	Absent bool `json:"absent,omitempty"`
 }
 
-func (m mark) covers(t time.Time) bool {
-	return !m.Absent && !t.Before(m.At) && !t.After(m.EndedAt.Add(slack))
-}
-
 // holds reports whether the run is this attempt's. Without a ledger, only an
 // attempt's end is known.
 func (m mark) holds(r *run.Run) bool {
@@ -148,10 +144,7 @@ func (t *track) readResult(s *Scene, job hermes.Job) {
 		}
 		return gist(job.LastError)
 	}
-	at := slices.IndexFunc(t.Marks, func(m mark) bool { return m.EndedAt.Equal(ended) })
-	if at < 0 {
-		at = slices.IndexFunc(t.Marks, func(m mark) bool { return !m.At.Equal(m.EndedAt) && m.covers(ended) && !ended.After(m.EndedAt) })
-	}
+	at := slices.IndexFunc(t.Marks, func(m mark) bool { return !m.Absent && !ended.Before(m.At) && !ended.After(m.EndedAt) })
 	switch {
 	case at >= 0 && t.Marks[at].State == OK && state != OK:
 		t.Marks[at].State, t.Marks[at].Error, t.changed = state, reason(), true

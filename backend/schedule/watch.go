@@ -8,7 +8,6 @@ import (
 
 	"lookout/backend/alert"
 	"lookout/backend/hermes"
-	"lookout/backend/hermes/ledger"
 	"lookout/backend/redact"
 	"lookout/backend/run"
 )
@@ -78,14 +77,10 @@ type Report struct {
 func (w *Watch) Look(s Scene) Report {
 	s.Now = s.Now.Round(0) // the monotonic clock stands still during a sleep
 	first, gap := w.lastLook.IsZero(), w.noteGap(s.Now)
-	executions := map[string][]ledger.Execution{}
-	for _, e := range s.Executions {
-		executions[e.JobID] = append(executions[e.JobID], e)
-	}
 	report := Report{zone: s.Zone}
 	jobs := slices.Concat(s.Jobs, w.finished(&s, &report))
 	for _, job := range jobs {
-		w.follow(&s, job, executions[job.ID], gap)
+		w.follow(&s, job, gap)
 	}
 	report.Scheduler = w.scheduler(&s, first)
 	w.pulse = report.Scheduler.Pulse
@@ -136,7 +131,7 @@ func (w *Watch) finished(s *Scene, report *Report) []hermes.Job {
 		if t.GoneAt.IsZero() {
 			t.GoneAt, t.changed = s.Now, true
 		}
-		ran := slices.ContainsFunc(s.Executions, func(e ledger.Execution) bool { return e.JobID == id })
+		ran := len(t.Marks) > 0 || len(s.Executions[id]) > 0
 		if !t.Final || !ran || s.Now.Sub(t.GoneAt) > failureLasts {
 			delete(w.Tracks, id)
 			report.Changed = true
@@ -147,7 +142,7 @@ func (w *Watch) finished(s *Scene, report *Report) []hermes.Job {
 	return jobs
 }
 
-func (w *Watch) follow(s *Scene, job hermes.Job, executions []ledger.Execution, gap bool) {
+func (w *Watch) follow(s *Scene, job hermes.Job, gap bool) {
 	t := w.Tracks[job.ID]
 	if t == nil {
 		if w.Tracks == nil {
@@ -161,7 +156,7 @@ func (w *Watch) follow(s *Scene, job hermes.Job, executions []ledger.Execution, 
 		t.Name = redact.Preview(job.Name, run.StepPreviewLen/2)
 	}
 	t.Final, t.changed = job.Final, t.changed || t.Final != job.Final
-	t.readLedger(executions)
+	t.readLedger(s.Executions[job.ID])
 	t.readResult(s, job)
 	if last, _ := t.last(); t.changed || s.Now.Sub(last.EndedAt) < time.Minute {
 		t.readRun(s, job)
@@ -235,9 +230,14 @@ func (w *Watch) alive(s *Scene, overdue int, lastDue time.Time) bool {
 // no ledger to tell a run by hand from a scheduled one, a lone overdue job is
 // taken to be the odd one out.
 func (w *Watch) lastFired(s *Scene, overdue int) (at time.Time) {
-	for _, e := range s.Executions {
-		if t := w.Tracks[e.JobID]; !e.Manual && (t == nil || !t.overdue(s)) {
-			at = latest(at, e.ClaimedAt)
+	for job, executions := range s.Executions {
+		if t := w.Tracks[job]; t != nil && t.overdue(s) {
+			continue
+		}
+		for _, e := range executions {
+			if !e.Manual {
+				at = latest(at, e.ClaimedAt)
+			}
 		}
 	}
 	for _, job := range s.Jobs {

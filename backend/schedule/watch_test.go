@@ -38,7 +38,7 @@ func newWorld(t testing.TB, start string) *world {
 	w := &world{t: t, watch: &Watch{}, ticking: true, gateway: true}
 	w.fire = func(job *hermes.Job) { w.execute(job, "completed", "") }
 	w.Scene = Scene{
-		Files: Files{Zone: berlin}, Profile: "default", Now: hermes.ParseTime(start).In(berlin), Grace: 15 * time.Minute,
+		Files: Files{Zone: berlin, Executions: map[string][]ledger.Execution{}}, Profile: "default", Now: hermes.ParseTime(start).In(berlin), Grace: 15 * time.Minute,
 		SchedulerUp:    func() bool { return w.gateway },
 		HasHomeChannel: func() bool { return w.homeChannel },
 		LastRun: func(string) (run.Run, bool) {
@@ -74,7 +74,7 @@ func (w *world) execute(job *hermes.Job, status, reason string) {
 	if status == "failed" {
 		job.LastStatus = "error"
 	}
-	w.Executions = append(w.Executions, e)
+	w.Executions[job.ID] = append(w.Executions[job.ID], e)
 }
 
 func (w *world) tick() {
