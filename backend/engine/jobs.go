@@ -230,16 +230,13 @@ func (j *Jobs) Job(ctx context.Context, ref string) (Job, error) {
 	}
 }
 
-// baselineRules are those that a new normal answers.
-var baselineRules = []string{"cost-spike", "effort-collapse", "usual-tool-missing", "model-changed"}
-
 // AcceptNormal restarts a job's baseline, and clears the alerts that rested on the old one.
 func (j *Jobs) AcceptNormal(ctx context.Context, ref string) (Job, error) {
 	return j.edit(ctx, ref, func(job Job) error {
 		if err := j.e.RestartBaseline(job.ID); err != nil {
 			return err
 		}
-		j.e.Alerts.excuse("", job.ID, func(f run.Finding) bool { return f.Acked || slices.Contains(baselineRules, f.Rule) })
+		j.e.Alerts.excuse("", job.ID, func(f run.Finding) bool { return f.Acked || verdict.RestsOnBaseline(f.Rule) })
 		return nil
 	})
 }
