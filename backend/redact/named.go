@@ -164,7 +164,7 @@ func secretAt(s string, name span, at int, level secrecy, how link) (value, bool
 	word := foldASCII(s[max(name.start, name.end-64):name.end])
 	// Judge by the beginning, and read to the end only what is then skipped.
 	near := s[:min(len(s), at+reach/2)]
-	if inner := at + quoteLen(near[at:]); level == credential {
+	if inner := at + quoteLen(near[at:]); level == credential && how != adjacent {
 		if text := foldASCII(near[inner:min(len(near), inner+16)]); hasAnyPrefix(text, schemes...) {
 			at, how = skipBlanks(near, inner+strings.IndexByte(text, ' ')), assigned
 		}
@@ -178,9 +178,11 @@ func secretAt(s string, name span, at int, level secrecy, how link) (value, bool
 	case strings.HasSuffix(word, "cookie") && how != adjacent && strings.Contains(text, "=") && !isCode(text, word):
 	case !v.quoted && (isCode(text, word) || hasAnyPrefix(text, "{", "[", "(") && len(text) <= 2):
 		return v, false
+	case !v.quoted && isVariable(text) && hasAnyPrefix(near[v.end:], ",", ")"):
+		return v, false
 	case how == adjacent && (!looksChosen(text) || isConstant(text)):
 		return v, false
-	case !level.covers(text, v.quoted || how == assigned):
+	case !level.covers(text, v.quoted || how == assigned || level == credential && len(text) >= 8 && endsLine(near, v.end)):
 		return v, false
 	}
 	v = valueAt(s, at)

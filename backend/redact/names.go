@@ -178,11 +178,11 @@ var ordinary = setOf(`a an the this that these those it its my your our their hi
 	mandatory sensitive visible public private plain plaintext default different identical ready done written given taken chosen forgotten lost
 	out up down currently likely probably either neither one any all some none nothing something unchanged case-sensitive hard-coded
 	str string int integer bool boolean bytes text any object number varchar secretstr await yield lambda function func
-	error failure fail permission access authentication login command value include omit same-origin basic bearer oauth`)
+	error failure fail permission access authentication login retype password command value include omit same-origin basic bearer oauth`)
 
 func isOrdinary(value string) bool {
 	word := strings.ToLower(strings.TrimRight(value, ".,;:!?"))
-	return ordinary[word] || absent[word] || lower.all(word) && len(word) > 4 && strings.HasSuffix(word, "ed")
+	return ordinary[word] || absent[word] || lower.has(value, 0) && lower.all(word) && len(word) > 4 && strings.HasSuffix(word, "ed")
 }
 
 func isFlag(word string) bool {

@@ -39,6 +39,7 @@ const (
 var phrases = []phrase{
 	after(passwordCues, whose+is, saidPassword),
 	after(passwordCues, whose+`(?: to| as|,)? +\**`, chosen),
+	after(passwordCues+"|"+tokenCues, `\**(?: *\| *|:?(?:[\t\r\n]|\\+[trn])+ *)`, chosen),
 	after(tokenCues, `s?`+whose+is, chosen),
 	after(tokenCues, ` +`, issued),
 	after("密码|密碼|口令|密钥|令牌|パスワード|비밀번호", ` ?(?:(?:是|为|為|改为|は|는)[:：]?|[:：=])? *`, foreignPassword),

@@ -64,7 +64,7 @@ var passwordSettings = []string{
 	"redis-cli -h cache -a § ping", "echo '§' | sudo -S ls", "echo 'bob:§' | chpasswd", "unzip -P § a.zip", `get(url, auth=("bob", "§"))`,
 	"CREATE USER bob IDENTIFIED BY '§';", "ALTER ROLE bob WITH PASSWORD '§';", "machine example.org login bob password §",
 	"My password is §.", "The password for the staging database is § if you need it", "Log in as bob with password § and look.",
-	"I changed the password to §", "the API key is §", "Use § as the password.", "Das Passwort lautet §", "数据库密码是§，请登录", "Пароль: §", "the password is “§”",
+	"I changed the password to §", "the API key is §", "Use § as the password.", "Das Passwort lautet §", "数据库密码是§，请登录", "Пароль: §", "| Password | § |", "password\t§", "The password:\n§", "the password is “§”",
 }
 
 func asJSONString(t testing.TB, s string) string {
@@ -136,6 +136,7 @@ func TestOnlyTheSecretGoes(t *testing.T) {
 		`{"password": 12345678, "n": 1}`:                                    `{"password": §, "n": 1}`,
 		`{"password": "cut off in the mid`:                                  `{"password": "§`,
 		"the password is swordfish, thanks":                                 "the password is §, thanks",
+		"API_KEY: abcdefghijklmnop\nPORT: 1":                                "API_KEY: §\nPORT: 1",
 		"my PIN is 4821":                                                    "my PIN is §",
 		"DD_KEY=" + hexNoise(32):                                            "DD_KEY=§",
 		`curl -H "Authorization: Bearer abcdefgh" example.org`:              `curl -H "Authorization: Bearer §" example.org`,
@@ -180,7 +181,7 @@ func TestHarmlessTextIsLeftAlone(t *testing.T) {
 		"The password is stored in the vault.", "Password authentication failed for user bob", "[sudo] password for bob: \nSorry", "Invalid token: expired",
 		"SyntaxError: Unexpected token '<'", "The token is valid for 3600 seconds", "Use a bearer token.", "password_file=/run/secrets/db",
 		"def login(password: str, token: Optional[str] = None):", `api_key = os.environ["API_KEY"]`, "const token = process.env.TOKEN;",
-		"token = get_token()", "Client(api_key=api_key)", `grep "password=" app.log`, `input("Password: ")`, "docker login --password-stdin registry",
+		"token = get_token()", "Client(api_key=api_key)", "Client(token=stored_key, n=1)", "a bearer token provider", "New password: Retype new password: ", `grep "password=" app.log`, `input("Password: ")`, "docker login --password-stdin registry",
 		"pip install scikit-learn sk-learn-extras", "from hub import hf_hub_download", "npm_config_registry", "task-runner-for-the-2024-release",
 		"AbstractSingletonProxyFactoryBeanV2Impl", "/Users/Bob/Projects/MyApp2/Sources/UI/HTTPClient", "mysql -u root -p shop", "mkdir -p build", "key: value",
 		`{"key": "Enter"}`, "grep '" + armour("BEGIN", "RSA ") + "' -r .", "密码错误，请重试", "Set OPENAI_API_KEY in your environment", "author: Bob",
