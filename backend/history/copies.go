@@ -95,7 +95,7 @@ func (f *copyFilter) meetSummary(m message) {
 	const longestHead = 32
 	n := len(f.kept)
 	head := min(n/2, longestHead)
-	for head > 0 && !slices.Equal(f.prints[:head], f.prints[n-head:]) {
+	for head > 0 && !f.endsWithHead(head, m.at) {
 		head--
 	}
 	for _, id := range f.prints[n-head:] {
@@ -107,6 +107,19 @@ func (f *copyFilter) meetSummary(m message) {
 	} else {
 		f.keep(message{session: m.session, at: m.at, blind: true, inherited: m.inherited}, 0)
 	}
+}
+
+// endsWithHead reports whether the last n messages are copies of the first n,
+// and not the same thing said again: their times or a call's id must show it.
+func (f *copyFilter) endsWithHead(n int, summaryAt time.Time) bool {
+	const uniqueID = 12 // local models number their calls; providers' ids are longer
+	from := len(f.kept) - n
+	if !slices.Equal(f.prints[:n], f.prints[from:]) {
+		return false
+	}
+	first := f.kept[from].at
+	return first.Equal(f.kept[0].at) || summaryAt.Sub(first) < time.Duration(n)*burst ||
+		slices.ContainsFunc(f.kept[from:], func(m message) bool { return len(m.callID) >= uniqueID })
 }
 
 // isCopy also ends the block at the first message that is no part of it.

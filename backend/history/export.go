@@ -148,7 +148,9 @@ func (e *export) text(r record) ([]byte, error) {
 	if _, err := e.ReadAt(data, r.start); err != nil {
 		return nil, fmt.Errorf("the file changed while it was read: %w", err)
 	}
-	return e.encoding.decode(data)
+	text, err := e.encoding.decode(data)
+	zeroNonNumbers(text)
+	return text, err
 }
 
 func (e *export) session(r record) (*session, error) {

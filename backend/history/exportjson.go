@@ -30,7 +30,13 @@ func parse(text []byte) fields {
 // text returns a copy, which does not keep the whole session in memory.
 func (f fields) text(name string) string { return strings.Clone(strings.TrimSpace(f[name].String())) }
 
-func (f fields) count(name string) int64 { return int64(min(max(0, f[name].Float()), 1e15)) }
+// count reads whatever is no count as 0, which means unknown.
+func (f fields) count(name string) int64 {
+	if n := f[name].Float(); n > 0 && n < 1e15 {
+		return int64(n)
+	}
+	return 0
+}
 
 func (f fields) messages() gjson.Result {
 	if list := f["messages"]; list.Type != gjson.String {
@@ -85,6 +91,25 @@ func checkSyntax(text []byte) error {
 		return errors.New("the JSON is nested deeper than the limit of 10,000 levels")
 	}
 	return fmt.Errorf("the session is not valid JSON, %d bytes from its start", syntax.Offset)
+}
+
+// zeroNonNumbers overwrites the NaN and Infinity that Python writes, which are no JSON.
+func zeroNonNumbers(text []byte) {
+	for _, word := range [][]byte{[]byte("NaN"), []byte("Infinity")} {
+		if !bytes.Contains(text, word) {
+			continue
+		}
+		for i, quoted := 0, false; i < len(text); i++ {
+			switch {
+			case text[i] == '\\':
+				i++
+			case text[i] == '"':
+				quoted = !quoted
+			case !quoted && bytes.HasPrefix(text[i:], word):
+				copy(text[i:i+len(word)], "0       ")
+			}
+		}
+	}
 }
 
 // checkMessages also takes the session's missing times from them.

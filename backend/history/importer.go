@@ -10,12 +10,6 @@ import (
 	"lookout/backend/store"
 )
 
-// A batch is stored once it holds this many steps or this much raw text.
-const (
-	batchSteps = 4000
-	batchBytes = 8 << 20
-)
-
 // Importer adds an archive's turns to the stored runs. It never stores a turn
 // twice, and never mixes the steps of two sources.
 type Importer struct {
@@ -31,7 +25,7 @@ type Importer struct {
 	Standard func(r *run.Run, past []run.Run) recorder.Standard
 	// UnderWay reports whether a conversation's unfinished last turn may yet go on.
 	UnderWay func(*Turn) bool
-	// Progress is told of each conversation.
+	// Progress is told how many conversations have been read.
 	Progress func(done, total int)
 }
 
@@ -42,6 +36,19 @@ type Change struct {
 	Turn run.Turn
 	// Remove holds the other runs of the same turn.
 	Remove []run.Run
+}
+
+// Split returns the ids that changes remove and the runs that they add.
+func Split(changes []Change) (removed []string, added []run.Run) {
+	for _, c := range changes {
+		for _, old := range c.Remove {
+			removed = append(removed, old.ID)
+		}
+		if c.Run != nil {
+			added = append(added, *c.Run)
+		}
+	}
+	return removed, added
 }
 
 // Tally counts the turns of an import by what became of them.
@@ -58,14 +65,12 @@ type Tally struct {
 // error it can simply be repeated.
 func (im Importer) Import(ctx context.Context, a *Archive, tally *Tally) error {
 	p := pass{Importer: im, tally: tally, jobs: jobRuns{}, readUntil: map[string]time.Time{}}
-	for c := range a.Conversations(ctx, im.Since) {
-		if err := p.conversation(c.Turns); err != nil {
+	for batch := range batches(a.Conversations(ctx, im.Since)) {
+		if err := p.importBatch(batch); err != nil {
 			return err
 		}
-		im.Progress(c.Done, c.Total)
-	}
-	if err := p.commit(); err != nil {
-		return err
+		last := batch[len(batch)-1]
+		im.Progress(last.Done, last.Total)
 	}
 	return ctx.Err()
 }
@@ -77,17 +82,37 @@ type pass struct {
 
 	jobs      jobRuns
 	readUntil map[string]time.Time // how far each job's stored runs are in jobs
-
-	batch        []Change
-	steps, bytes int
+	changes   []Change             // of the batch at hand
 }
 
-func (p *pass) conversation(turns []Turn) error {
-	stored, err := p.storedRuns(turns)
-	if err != nil {
-		return err
+func (p *pass) importBatch(batch []Conversation) error {
+	all, stored := make([]drafts, len(batch)), make([][]run.Run, len(batch))
+	var unknown []drafts
+	for i, c := range batch {
+		var err error
+		if stored[i], err = p.storedRuns(c.Turns); err != nil {
+			return err
+		}
+		if all[i] = newDrafts(c.Turns, p.Profile); len(stored[i]) == 0 {
+			unknown = append(unknown, all[i])
+		}
 	}
-	d := newDrafts(turns, p.Profile)
+	replayAhead(unknown)
+	p.changes = nil
+	for i, d := range all {
+		if err := p.reconcile(d, stored[i]); err != nil {
+			return err
+		}
+	}
+	if len(p.changes) == 0 {
+		return nil
+	}
+	return p.Commit(p.changes)
+}
+
+// reconcile decides what becomes of each turn of a conversation.
+func (p *pass) reconcile(d drafts, stored []run.Run) error {
+	turns := d.turns
 	for i, same := range match(d, stored) {
 		t := &turns[i]
 		switch kept := keeper(t, same); {
@@ -99,7 +124,7 @@ func (p *pass) conversation(turns []Turn) error {
 		case kept != nil:
 			p.tally.Known++
 			if id := kept.ID; len(same) > 1 {
-				p.batch = append(p.batch, Change{Remove: slices.DeleteFunc(same, func(r run.Run) bool { return r.ID == id })})
+				p.changes = append(p.changes, Change{Remove: slices.DeleteFunc(same, func(r run.Run) bool { return r.ID == id })})
 			}
 		default:
 			if err := p.add(d, i, same); err != nil {
@@ -107,10 +132,7 @@ func (p *pass) conversation(turns []Turn) error {
 			}
 		}
 	}
-	if p.steps < batchSteps && p.bytes < batchBytes {
-		return nil
-	}
-	return p.commit()
+	return nil
 }
 
 func (p *pass) storedRuns(turns []Turn) ([]run.Run, error) {
@@ -152,11 +174,7 @@ func (p *pass) add(d drafts, i int, replaced []run.Run) error {
 	if r.Verdict == run.Flagged {
 		p.tally.Flagged++
 	}
-	p.batch = append(p.batch, Change{Run: r, Turn: d.turns[i].Turn, Remove: replaced})
-	p.steps += len(r.Steps) + 1
-	for _, call := range d.turns[i].Calls {
-		p.bytes += len(call.Result)
-	}
+	p.changes = append(p.changes, Change{Run: r, Turn: d.turns[i].Turn, Remove: replaced})
 	return nil
 }
 
@@ -182,12 +200,4 @@ func keepAcks(r *run.Run, replaced []run.Run) {
 			f.Acked = f.Acked || slices.ContainsFunc(old.Findings, func(o run.Finding) bool { return o.Acked && o.Rule == f.Rule })
 		}
 	}
-}
-
-func (p *pass) commit() error {
-	batch := p.batch
-	if p.batch, p.steps, p.bytes = nil, 0, 0; len(batch) == 0 {
-		return nil
-	}
-	return p.Commit(batch)
 }

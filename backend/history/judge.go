@@ -23,47 +23,23 @@ const (
 func Check(ctx context.Context, a *Archive, rules settings.Rules) iter.Seq[run.Run] {
 	return func(yield func(run.Run) bool) {
 		jobs := jobRuns{}
-		for c := range a.Conversations(ctx, time.Time{}) {
-			drafts := newDrafts(c.Turns, run.DefaultProfile)
-			for i := range c.Turns {
-				r := &drafts.at(i).Run
-				drafts.judge(i, recorder.Standard{Rules: rules, Baseline: verdict.BaselineOf(jobs.before(r), r.PromptKey, time.Time{})})
-				jobs.add(*r)
-				if !yield(*r) {
-					return
+		for batch := range batches(a.Conversations(ctx, time.Time{})) {
+			all := make([]drafts, len(batch))
+			for i, c := range batch {
+				all[i] = newDrafts(c.Turns, run.DefaultProfile)
+			}
+			replayAhead(all)
+			for _, d := range all {
+				for i := range d.turns {
+					r := &d.at(i).Run
+					d.judge(i, recorder.Standard{Rules: rules, Baseline: verdict.BaselineOf(jobs.before(r), r.PromptKey, time.Time{})})
+					if jobs.add(*r); !yield(*r) {
+						return
+					}
 				}
 			}
 		}
 	}
-}
-
-// drafts replays a conversation's turns, each only once it is needed.
-type drafts struct {
-	turns []Turn
-	made  []*recorder.Draft
-}
-
-func newDrafts(turns []Turn, profile string) drafts {
-	for i := range turns {
-		turns[i].Profile = profile
-	}
-	return drafts{turns, make([]*recorder.Draft, len(turns))}
-}
-
-func (d drafts) at(i int) *recorder.Draft {
-	if d.made[i] == nil {
-		d.made[i] = recorder.Replay(d.turns[i].Turn)
-		d.made[i].Run.Gap, d.made[i].Run.JobName = d.turns[i].Gap, d.turns[i].JobName
-	}
-	return d.made[i]
-}
-
-func (d drafts) judge(i int, std recorder.Standard) {
-	var earlier []*run.Run
-	for j := max(0, i-earlierTurns); j < i; j++ {
-		earlier = append(earlier, &d.at(j).Run)
-	}
-	d.at(i).Judge(std, earlier)
 }
 
 // jobRuns holds each job's latest runs, newest first.

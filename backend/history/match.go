@@ -11,6 +11,10 @@ import (
 // lag is how long after a turn's last row its hooks can still be firing.
 const lag = time.Minute
 
+// promptLag is how long after a prompt's row its hook can fire. It is short,
+// because a user whose prompt went unanswered soon sends the same again.
+const promptLag = 10 * time.Second
+
 // match returns, for each turn, the stored runs that tell of it. state.db has
 // no turn ids, so a live run is matched by time.
 func match(d drafts, stored []run.Run) [][]run.Run {
@@ -120,12 +124,15 @@ func worth(r *run.Run) int {
 	return 0
 }
 
-// Overtaken reports whether an imported run tells of the same turn as a live
-// one of its session, whose events were still on their way during the import.
+// Overtaken reports whether an imported run tells of the same turn as a whole
+// live one of its session, whose events were still on their way during the import.
 func Overtaken(imported, live *run.Run) bool {
-	if imported.Origin != run.Imported || imported.Prompt != live.Prompt || imported.StartedAt.After(live.EndedAt) {
+	if imported.Origin != run.Imported || live.Origin == run.Imported || !live.Whole() {
+		return false
+	}
+	if imported.Prompt != live.Prompt || imported.StartedAt.After(live.EndedAt) {
 		return false
 	}
 	return imported.EndedAt.After(live.StartedAt) && imported.StartedAt.Before(live.StartedAt.Add(time.Second)) ||
-		imported.ModelCalls == 0 && live.StartedAt.Sub(imported.StartedAt).Abs() < lag
+		imported.ModelCalls == 0 && live.StartedAt.Sub(imported.StartedAt).Abs() < promptLag
 }

@@ -36,6 +36,12 @@ const (
 	tool      = "tool"
 )
 
+// asides are the roles of messages that are no part of any turn.
+var asides = []string{"system", "developer", "session_meta"}
+
+// unnamed stands for a tool's missing name until its result gives one.
+const unnamed = "unknown"
+
 // textOf reads a content column, which may hold a list of parts behind a mark.
 func textOf(content string) string {
 	if parts, ok := strings.CutPrefix(content, "\x00json:"); ok {
@@ -84,9 +90,11 @@ func callsOf(value gjson.Result) []run.Call {
 				function = inner
 			}
 		}
-		if name := function.Get("name").Str; name != "" {
-			id := cmp.Or(item.Get("id").String(), item.Get("call_id").String())
-			calls = append(calls, run.Call{ID: id, Tool: name, Args: argsOf(function.Get("arguments").String())})
+		if item.IsObject() {
+			calls = append(calls, run.Call{
+				ID:   cmp.Or(item.Get("id").String(), item.Get("call_id").String()),
+				Tool: cmp.Or(function.Get("name").Str, unnamed), Args: argsOf(function.Get("arguments").String()),
+			})
 		}
 	}
 	return calls

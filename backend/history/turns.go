@@ -10,7 +10,11 @@ import (
 	"lookout/backend/run"
 )
 
-const compactedAway = "Hermes compacted this turn, and the export lacks what it summarised."
+// Why part of a turn is missing.
+const (
+	compactedAway = "Hermes compacted this turn, and the export lacks what it summarised."
+	unknownRole   = "A message of this turn has a role that Lookout does not know."
+)
 
 // splitTurns cuts a transcript at the user's prompts.
 func splitTurns(messages []message, start time.Time) []Turn {
@@ -59,6 +63,10 @@ func (s *splitter) read(m message) {
 	case m.role == tool:
 		s.join(m)
 		s.result(m)
+	case m.role == user, m.role == assistant, slices.Contains(asides, m.role):
+	case m.text != "" || len(m.calls) > 0:
+		s.join(m)
+		s.turn.Gap = unknownRole
 	}
 }
 
@@ -125,6 +133,9 @@ func (s *splitter) result(m message) {
 		return
 	}
 	call := &t.Calls[at]
+	if call.Tool == unnamed {
+		call.Tool = cmp.Or(m.tool, unnamed)
+	}
 	if isRefusal(m.text, call.Tool) {
 		t.Calls = slices.Delete(t.Calls, at, at+1)
 		return

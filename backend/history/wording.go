@@ -24,6 +24,7 @@ var (
 		"Skipped: another tool call in this turn used an invalid name",
 		"Skipped: other tool call in this response had invalid JSON",
 		"Error: Invalid JSON arguments",
+		"Tool call rejected: the tool name was empty",
 	}
 	// stubs replace an old result in a compaction.
 	stubs = []string{"[Old tool output cleared", "[Duplicate tool output", "[Result from earlier conversation"}
