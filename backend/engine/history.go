@@ -2,6 +2,7 @@ package engine
 
 import (
 	"context"
+	"errors"
 	"slices"
 	"sync"
 	"time"
@@ -36,7 +37,8 @@ type History struct {
 
 	mu     sync.Mutex
 	status ImportStatus
-	broken time.Time // the start of the oldest broken run since the last catch-up
+	cancel context.CancelFunc // ends the import under way
+	broken time.Time          // the start of the oldest broken run since the last catch-up
 }
 
 // ImportStatus is the progress of the import under way, or the result of the last.
@@ -55,14 +57,14 @@ type ImportStatus struct {
 func (e *Engine) openHistory() error {
 	h := &History{
 		e: e, marks: store.NewTable[time.Time](e.store, "history"),
-		turn: make(chan struct{}, 1), wake: make(chan struct{}, 1), caughtUp: make(chan struct{}),
+		turn: make(chan struct{}, 1), wake: make(chan struct{}, 1), caughtUp: make(chan struct{}), cancel: func() {},
 	}
 	e.History = h
 	if e.Demo {
 		close(h.caughtUp)
 		return nil
 	}
-	e.observe(observer{update: h.follow, purged: func() { e.warn(h.marks.Put(purgedKey, time.Now()), "note the purge") }})
+	e.observe(observer{update: h.follow, purged: h.purged})
 	e.serve(h.keepUp)
 	return nil
 }
@@ -82,10 +84,7 @@ func (h *History) Import(ctx context.Context, path string) (ImportStatus, error)
 	if h.e.Demo {
 		return ImportStatus{}, invalid("the demo holds sample runs only; leave it to import your own")
 	}
-	ctx, cancel := context.WithCancel(ctx)
-	defer cancel()
-	defer context.AfterFunc(h.e.ctx, cancel)()
-	return h.alone(ctx, func(j *importJob) error {
+	return h.alone(ctx, func(ctx context.Context, j *importJob) error {
 		if path != "" {
 			return j.file(ctx, path)
 		}
@@ -115,39 +114,52 @@ func (h *History) follow(u recorder.Update) {
 		return
 	}
 	if u.Run.Whole() {
-		h.e.warn(h.dropOvertaken(&u.Run), "remove an imported run that was also recorded")
+		h.e.warn(h.dropOvertaken(u.Run.SessionID), "remove an imported run that was also recorded")
 		return
 	}
 	h.mu.Lock()
 	h.broken = earliest(h.broken, u.Run.StartedAt)
 	h.mu.Unlock()
+	h.catchUpNow()
+}
+
+func (h *History) purged() {
+	h.e.warn(h.marks.Put(purgedKey, time.Now()), "note the purge")
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	h.cancel()
+}
+
+func (h *History) catchUpNow() {
 	select {
 	case h.wake <- struct{}{}:
 	default:
 	}
 }
 
-func (h *History) dropOvertaken(live *run.Run) error {
-	const neighbours = 4
-	page, err := h.e.store.Runs(store.Query{Session: live.SessionID, Limit: neighbours})
-	if doubles := slices.DeleteFunc(page.Runs, func(r run.Run) bool { return !history.Overtaken(&r, live) }); len(doubles) > 0 {
-		return h.commit([]history.Change{{Remove: doubles}})
+// dropOvertaken removes the session's latest imported runs that were also recorded whole.
+func (h *History) dropOvertaken(session string) error {
+	const latest = 6
+	page, err := h.e.store.Runs(store.Query{Session: session, Limit: latest})
+	doubles := slices.DeleteFunc(slices.Clone(page.Runs), func(imported run.Run) bool {
+		return !slices.ContainsFunc(page.Runs, func(live run.Run) bool { return history.Overtaken(&imported, &live) })
+	})
+	if len(doubles) == 0 {
+		return err
 	}
-	return err
+	return h.commit([]history.Change{{Remove: doubles}})
 }
 
 func (h *History) keepUp(ctx context.Context) {
 	opened := sync.OnceFunc(func() { close(h.caughtUp) })
 	for next := catchUpSoon; ; next = catchUpEvery {
-		h.e.contain(func() {
-			status, err := h.alone(ctx, func(j *importJob) error { return j.catchUp(ctx) })
-			if ctx.Err() == nil {
-				h.e.warn(err, "import history")
-			}
-			if !status.Pending.IsZero() {
-				next = catchUpSoon
-			}
-		})
+		status, err := h.alone(ctx, func(ctx context.Context, j *importJob) error { return j.catchUp(ctx) })
+		if !errors.Is(err, context.Canceled) {
+			h.e.warn(err, "import history")
+		}
+		if !status.Pending.IsZero() {
+			next = catchUpSoon
+		}
 		opened()
 		select {
 		case <-ctx.Done():
@@ -159,33 +171,31 @@ func (h *History) keepUp(ctx context.Context) {
 }
 
 // alone runs one import at a time, so that none can add what another just has.
-func (h *History) alone(ctx context.Context, do func(*importJob) error) (ImportStatus, error) {
+func (h *History) alone(ctx context.Context, do func(context.Context, *importJob) error) (ImportStatus, error) {
 	select {
 	case h.turn <- struct{}{}:
 		defer func() { <-h.turn }()
 	case <-ctx.Done():
 		return ImportStatus{}, ctx.Err()
 	}
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	defer context.AfterFunc(h.e.ctx, cancel)()
+	h.mu.Lock()
+	h.cancel = cancel
+	h.mu.Unlock()
+
 	j := &importJob{History: h, status: ImportStatus{Running: true, Problems: []string{}}}
-	err := do(j)
-	if j.status.Running = false; j.status.Source != "" {
-		j.report()
-		h.e.Log.Info().Int("added", j.status.Added).Int("replaced", j.status.Replaced).Strs("problems", j.status.Problems).Msg("read history")
-	}
+	err := errors.New("the import met a bug; lookout.log has the details")
+	h.e.contain(func() { err = do(ctx, j) })
+	j.finish()
 	return j.status, err
 }
 
 // commit stores a batch and tells the observers.
 func (h *History) commit(changes []history.Change) error {
-	var (
-		removed []string
-		added   []run.Run
-		news    []Import
-	)
+	var news []Import
 	for _, c := range changes {
-		for _, old := range c.Remove {
-			removed = append(removed, old.ID)
-		}
 		if c.Run == nil {
 			continue
 		}
@@ -195,8 +205,9 @@ func (h *History) commit(changes []history.Change) error {
 				imported.Replaced = &old
 			}
 		}
-		added, news = append(added, *c.Run), append(news, imported)
+		news = append(news, imported)
 	}
+	removed, added := history.Split(changes)
 	if len(removed) > 0 {
 		h.e.recorder.Forget(removed...)
 	}
@@ -207,5 +218,15 @@ func (h *History) commit(changes []history.Change) error {
 		h.e.announceImport(imported)
 	}
 	h.e.Feed.Publish("runs", nil)
-	return nil
+	return h.dropDoubles(added)
+}
+
+// dropDoubles covers the live runs that closed while their turns were being imported.
+func (h *History) dropDoubles(added []run.Run) (err error) {
+	for _, r := range added {
+		if time.Since(r.EndedAt) < stillWorking {
+			err = errors.Join(err, h.dropOvertaken(r.SessionID))
+		}
+	}
+	return err
 }

@@ -7,16 +7,15 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"runtime/debug"
 	"slices"
 	"sync"
 	"time"
 
 	"lookout/backend/hermes"
 	"lookout/backend/history"
-	"lookout/backend/recorder"
 	"lookout/backend/run"
 	"lookout/backend/store"
-	"lookout/backend/verdict"
 )
 
 // importJob is one import, of one file or of all profiles.
@@ -31,6 +30,20 @@ func (j *importJob) report() {
 	j.History.status, j.reported = j.status, time.Now()
 	j.mu.Unlock()
 	j.e.Feed.Publish("history", j.status)
+}
+
+func (j *importJob) finish() {
+	const large = 500 // sessions
+	s := &j.status
+	if s.Running = false; s.Source != "" {
+		j.report()
+	}
+	if s.Added+s.Replaced+s.Unread > 0 {
+		j.e.Log.Info().Int("added", s.Added).Int("replaced", s.Replaced).Strs("problems", s.Problems).Msg("imported history")
+	}
+	if s.Sessions > large {
+		debug.FreeOSMemory()
+	}
 }
 
 func (j *importJob) file(ctx context.Context, path string) error {
@@ -140,7 +153,7 @@ func (j *importJob) importer(profile string) history.Importer {
 			}
 			return j.commit(changes)
 		},
-		Standard: j.standard,
+		Standard: j.e.standardAmong,
 		UnderWay: func(*history.Turn) bool { return false },
 		Progress: func(done, total int) {
 			if j.status.Done, j.status.Total = done, total; time.Since(j.reported) > reportEvery {
@@ -148,16 +161,4 @@ func (j *importJob) importer(profile string) history.Importer {
 			}
 		},
 	}
-}
-
-// standard is [Engine.standard] for a job whose earlier runs are not all stored yet.
-func (j *importJob) standard(r *run.Run, past []run.Run) recorder.Standard {
-	// Nothing is stored before the first instant, so this reads no runs.
-	std := j.e.standard(&run.Run{Profile: r.Profile, JobID: r.JobID, StartedAt: time.Unix(0, 0)})
-	if r.JobID != "" {
-		since, _, err := j.e.normals.Get(r.JobID)
-		j.e.warn(err, "read a job's baseline")
-		std.Baseline = verdict.BaselineOf(past, r.PromptKey, since)
-	}
-	return std
 }
