@@ -59,30 +59,40 @@ func (p *player) think(ctx context.Context, t turn, s sample) {
 	p.tell(t, end)
 }
 
-// act starts a batch's calls together and ends them in order.
+// act starts a batch's calls together and ends them in order, with the real guardrails around each.
 func (p *player) act(ctx context.Context, t turn, batch []call) {
-	ids, began := make([]string, len(batch)), p.clock
+	moments, blocks, began := make([]run.Moment, len(batch)), make([]string, len(batch)), p.clock
 	for i, c := range batch {
-		ids[i] = p.newID()
-		advice := p.engine.Before(ctx, run.Moment{
-			Profile: run.DefaultProfile, Session: t.session, Turn: t.id, Model: t.model, Call: ids[i], Tool: c.tool, Args: c.args,
-		})
-		p.tell(t, run.Tell{Kind: run.ToolStarted, Call: ids[i], Name: c.tool, Args: engine.Edited(c.args, advice.Edits)})
-		if len(advice.Record) > 0 {
-			p.tell(t, run.Tell{Kind: run.Steered, Call: ids[i], Interventions: advice.Record})
-		}
+		m := run.Moment{Profile: run.DefaultProfile, Session: t.session, Turn: t.id, Model: t.model, Call: p.newID(), Tool: c.tool, Args: c.args}
+		advice := p.engine.Before(ctx, m)
+		m.Args, m.Result, m.ResultChars = engine.Edited(c.args, advice.Edits), c.result, len(c.result)
+		moments[i], blocks[i] = m, advice.Block
+		p.tell(t, run.Tell{Kind: run.ToolStarted, Call: m.Call, Name: c.tool, Args: m.Args})
+		p.follow(t, m, advice)
 	}
 	for i, c := range batch {
+		m := moments[i]
+		if blocks[i] != "" {
+			p.tell(t, run.Tell{Kind: run.ToolEnded, Call: m.Call, Name: c.tool, Result: c.failing(blocks[i]).result, Status: "blocked"})
+			continue
+		}
 		if c.approval != "" {
-			p.tell(t, run.Tell{Kind: run.ApprovalStarted, Call: ids[i], Name: c.approval, Text: fmt.Sprint(c.args["command"])})
+			p.tell(t, run.Tell{Kind: run.ApprovalStarted, Call: m.Call, Name: c.approval, Text: fmt.Sprint(c.args["command"])})
 			p.pass(ctx, 9*time.Second)
-			p.tell(t, run.Tell{Kind: run.ApprovalEnded, Call: ids[i], Status: "once"})
+			p.tell(t, run.Tell{Kind: run.ApprovalEnded, Call: m.Call, Status: "once"})
 		}
 		for _, helper := range c.helpers {
 			p.delegate(ctx, t, helper)
 		}
 		p.pass(ctx, max(10*time.Millisecond, c.takes-p.clock.Sub(began)))
-		p.tell(t, run.Tell{Kind: run.ToolEnded, Call: ids[i], Name: c.tool, Result: c.result})
+		p.tell(t, run.Tell{Kind: run.ToolEnded, Call: m.Call, Name: c.tool, Result: c.result})
+		p.follow(t, m, p.engine.Guardrails.After(ctx, m))
+	}
+}
+
+func (p *player) follow(t turn, m run.Moment, advice run.Advice) {
+	if len(advice.Record) > 0 {
+		p.tell(t, run.Tell{Kind: run.Steered, Call: m.Call, Interventions: advice.Record})
 	}
 }
 

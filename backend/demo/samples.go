@@ -89,7 +89,7 @@ func chats() []sample {
 	}, {
 		ago: 22 * time.Hour, source: "telegram", prompt: "Free some disk space on the build machine.",
 		steps: inTurn(
-			shell("du -sh build/cache", "14G\tbuild/cache", 0, time.Second),
+			shell("$ du -sh build/cache", "14G\tbuild/cache", 0, time.Second),
 			shell("rm -r build/cache", "", 0, 11*time.Second).afterAsking("recursive delete")),
 		answer: "I removed the build cache, which frees 14 GB.",
 	}, {
@@ -116,7 +116,7 @@ func chats() []sample {
 	}, {
 		ago: 12 * time.Minute, source: "cli", prompt: "The discount test still fails. Fix it and write the release notes.",
 		steps: inTurn(failingTests, patch("shop/discount.py", "rate / 10", "rate / 100"),
-			shell("pytest tests/", "120 passed in 3.1s", 0, 3300*time.Millisecond), notes),
+			shell("pytest tests/", "120 passed in 3.1s", 0, 3300*time.Millisecond), tool("write_file", object{"path": "NOTES.md"}, nil, 0), notes),
 		answer: "The discount was ten times too large. All 120 tests pass now, and NOTES.md is written.",
 	}}
 }

@@ -1,4 +1,4 @@
-import { Server, Trash2 } from "lucide-react";
+import { Trash2 } from "lucide-react";
 import { type FormEvent, useState } from "react";
 import { $local, setBase, useBase } from "@/api";
 import { navigate } from "@/shell/router";
@@ -8,7 +8,6 @@ import {
   Button,
   Card,
   Code,
-  Empty,
   errorText,
   Field,
   Grid,
@@ -26,22 +25,23 @@ import { baseOf, type Host, stateOf, useHosts } from "./hosts";
 export const panel: Panel = { id: "hosts", title: "Hosts", order: 40, component: HostsPanel };
 
 function HostsPanel() {
-  const none = (
-    <Empty icon={Server} title="Only this machine" compact>
-      Add the server where your cron jobs run, and its alerts reach this tray.
-    </Empty>
-  );
   return (
-    <>
-      <Section title="Hosts" description="Other machines that run Lookout, reached through your own ssh.">
-        <Card flush>
-          <Query of={useHosts()} isEmpty={(hosts) => hosts.length === 0} empty={none}>
-            {(hosts) => hosts.map((host) => <HostRow key={host.name} host={host} />)}
-          </Query>
-        </Card>
-      </Section>
-      <AddHost />
-    </>
+    <Section title="Hosts" description="Add the server where your cron jobs run, and its alerts reach this tray.">
+      <Stack>
+        <Query of={useHosts()}>
+          {(hosts) =>
+            hosts.length > 0 && (
+              <Card flush>
+                {hosts.map((host) => (
+                  <HostRow key={host.name} host={host} />
+                ))}
+              </Card>
+            )
+          }
+        </Query>
+        <AddHost />
+      </Stack>
+    </Section>
   );
 }
 
