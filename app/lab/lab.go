@@ -76,10 +76,7 @@ func (l *Lab) Command(program string, args ...string) *exec.Cmd {
 	ctx, cancel := context.WithTimeout(l.t.Context(), patience)
 	l.t.Cleanup(cancel)
 	cmd := exec.CommandContext(ctx, program, args...)
-	cmd.Dir = l.Work
-	for name, value := range l.Env {
-		cmd.Env = append(cmd.Env, name+"="+value)
-	}
+	cmd.Dir, cmd.Env = l.Work, l.Environ()
 	return cmd
 }
 

@@ -84,6 +84,14 @@ func Open(opts Options) (*Site, error) {
 	return s, nil
 }
 
+// Environ returns Env as a program takes it.
+func (s *Site) Environ() (env []string) {
+	for name, value := range s.Env {
+		env = append(env, name+"="+value)
+	}
+	return env
+}
+
 // Furnish makes a folder the home of a Hermes profile that uses the scripted model.
 func (s *Site) Furnish(home string) error {
 	keys := map[string]any{

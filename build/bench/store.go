@@ -1,0 +1,122 @@
+package main
+
+import (
+	"context"
+	"database/sql"
+	"fmt"
+	"math/rand/v2"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	_ "modernc.org/sqlite" // the baseline
+
+	"lookout/app/lab"
+	"lookout/backend/run"
+	"lookout/backend/store"
+)
+
+const (
+	stepsPerRun = 100
+	stepsPerTx  = 500
+	// This many runs are under way at once, so their steps interleave.
+	runsAtOnce = 10
+)
+
+// batches calls save with each transaction's share of some runs' steps.
+func batches(steps int, save func([]run.Run)) {
+	random := rand.New(rand.NewPCG(1, 2))
+	prose := func(words int) string {
+		var b strings.Builder
+		for range words {
+			fmt.Fprintf(&b, "w%d ", int(random.ExpFloat64()*400))
+		}
+		return b.String()
+	}
+	began := time.Now().Add(-24 * time.Hour)
+	for first := 0; first < steps/stepsPerRun; first += runsAtOnce {
+		runs := make([]run.Run, runsAtOnce)
+		for i := range runs {
+			n := first + i
+			runs[i] = run.Run{
+				ID: run.NewID(fmt.Sprint(n)), SessionID: fmt.Sprint("session", n), Source: "cli", Verdict: run.OK, Ending: run.Finished,
+				StartedAt: began.Add(time.Duration(n) * time.Second), Prompt: prose(30) + fmt.Sprintf("ticket%dx", n), Answer: prose(100),
+			}
+		}
+		result := prose(30)
+		for seq := 0; seq < stepsPerRun; seq += stepsPerTx / runsAtOnce {
+			for i := range runs {
+				runs[i].Steps = runs[i].Steps[:0]
+				for n := range stepsPerTx / runsAtOnce {
+					runs[i].Steps = append(runs[i].Steps, run.Step{
+						Seq: seq + n + 1, Kind: run.ToolStep, Name: "terminal", StartedAt: began, Outcome: run.StepOK, Args: "ls -la src", Result: result,
+					})
+				}
+			}
+			save(runs)
+		}
+	}
+}
+
+func fillStore(path string, steps int) time.Duration {
+	s := must(store.Open(path))
+	defer s.Close()
+	return timed(func() { batches(steps, func(runs []run.Run) { check(s.Save(runs...)) }) })
+}
+
+func fillSQLite(path string, steps int) time.Duration {
+	db := must(sql.Open("sqlite", path+"?_pragma=journal_mode(WAL)&_pragma=synchronous(FULL)"))
+	defer db.Close()
+	must(db.Exec(`CREATE TABLE steps (run, seq, kind, name, started_at, outcome, args, result, PRIMARY KEY (run, seq))`))
+	return timed(func() {
+		batches(steps, func(runs []run.Run) {
+			tx := must(db.Begin())
+			insert := must(tx.Prepare(`INSERT INTO steps VALUES (?, ?, ?, ?, ?, ?, ?, ?)`))
+			for _, r := range runs {
+				for _, s := range r.Steps {
+					must(insert.Exec(r.ID, s.Seq, string(s.Kind), s.Name, s.StartedAt.UnixMicro(), string(s.Outcome), s.Args, s.Result))
+				}
+			}
+			check(tx.Commit())
+		})
+	})
+}
+
+func storing() {
+	const steps = 200_000
+	dir := must(os.MkdirTemp("", "bench-"))
+	defer os.RemoveAll(dir)
+	ours := steps / fillStore(filepath.Join(dir, "ours"), steps).Seconds()
+	theirs := steps / fillSQLite(filepath.Join(dir, "sqlite"), steps).Seconds()
+	report(ours >= theirs, "at least as fast", "%.0f steps a second, SQLite %.0f", ours, theirs)
+}
+
+// queries times the API on a small and a large database.
+func queries() {
+	paths := []struct{ what, path string }{
+		{"listing runs", "/api/runs"},
+		{"opening a run", "/api/runs/" + run.NewID("500")},
+		{"searching a common word", "/api/runs?q=w12"},
+		{"searching a word of one old run", "/api/runs?q=ticket5x"},
+	}
+	medians := map[string][]time.Duration{}
+	for _, steps := range []int{100_000, 1_000_000} {
+		s := newSite(lab.Options{Bare: true})
+		defer s.close()
+		check(os.MkdirAll(s.Dir, 0o700))
+		fillStore(filepath.Join(s.Dir, "lookout.db"), steps)
+		core, _ := s.start()
+		for _, p := range paths {
+			times := make([]time.Duration, 500)
+			for i := range times {
+				times[i] = timed(func() { check(core.Get(context.Background(), p.path, &struct{}{})) })
+			}
+			medians[p.what] = append(medians[p.what], percentile(times, 50))
+		}
+	}
+	for _, p := range paths {
+		small, large := medians[p.what][0], medians[p.what][1]
+		report(large <= 2*small, "at most 2x", "%s: %v at 100,000 steps, %v at 1,000,000, %.1fx", p.what, small, large, float64(large)/float64(small))
+	}
+}
