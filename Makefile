@@ -32,6 +32,11 @@ install: build
 	mkdir -p $(DESTDIR)$(PREFIX)/bin
 	install -m 755 $(BIN)/lookout $(DESTDIR)$(PREFIX)/bin/lookout
 
+## dist: the .deb, the archives and their checksums
+dist: page
+	@build/needs.sh window
+	build/dist.sh
+
 ## test: every test
 test: test-go test-python test-page
 
@@ -55,14 +60,19 @@ test-programs: $(TOOLS)/packages $(HERMES_BIN) $(TEST_TOOLS_BIN)/pytest page
 
 ## lint: the linters on all code, and the type checkers on the source
 lint: $(TOOLS)/packages $(TOOLS)/golangci/bin/golangci-lint $(TEST_TOOLS_BIN)/pytest page
-	$(TOOLS)/golangci/bin/golangci-lint run --build-tags $(WINDOW_TAGS) . ./app/... ./backend/... ./build/openapi ./desktop-plugin ./frontend
+	$(TOOLS)/golangci/bin/golangci-lint run --build-tags $(WINDOW_TAGS) . ./app/... ./backend/... ./build/openapi ./build/bench ./desktop-plugin ./frontend
 	$(TEST_TOOLS_BIN)/ruff check .
 	$(TEST_TOOLS_BIN)/ruff format --check .
 	cd desktop-plugin/relay && $(TEST_TOOLS_BIN)/mypy --strict --ignore-missing-imports --explicit-package-bases .
 	cd frontend && npm run lint && npm run typecheck
 
+## bench: the speed figures. SHERPA and AGENTSVIEW name two baselines; ONLY picks benchmarks by name.
+bench: headless $(HERMES_BIN)
+	LOOKOUT_BIN=$(BIN)/headless/lookout go run ./build/bench $(ONLY)
+	$(if $(ONLY),,cd frontend && npm run --silent bench)
+
 api: frontend/src/api/schema.gen.ts
-page: frontend/dist/index.html
+page: frontend/dist/index.html desktop-plugin/desktop/plugin.js
 
 frontend/src/api/schema.gen.ts: $(GO_SOURCES) frontend/node_modules/.package-lock.json
 	go run ./build/openapi > frontend/src/api/openapi.gen.json
@@ -70,6 +80,11 @@ frontend/src/api/schema.gen.ts: $(GO_SOURCES) frontend/node_modules/.package-loc
 
 frontend/dist/index.html: $(PAGE_SOURCES) frontend/src/api/schema.gen.ts
 	cd frontend && npm run --silent build
+
+# The scripts for Hermes Desktop and the dashboard are kept in git, so that Hermes can install the plugin from there.
+desktop-plugin/desktop/plugin.js: $(PAGE_SOURCES) frontend/node_modules/.package-lock.json
+	cd frontend && npx esbuild --log-level=warning --format=esm src/hosted/bundle.ts | node --input-type=module
+.PRECIOUS: desktop-plugin/desktop/plugin.js
 
 frontend/node_modules/.package-lock.json: frontend/package-lock.json
 	cd frontend && npm ci

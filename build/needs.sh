@@ -24,6 +24,7 @@ if [ "$1" = test ]; then
 	command_from import imagemagick
 	command_from dbus-daemon dbus
 	command_from dunst dunst
+	[ -x /usr/libexec/at-spi2-registryd ] || missing="$missing at-spi2-core"
 fi
 [ -n "$missing" ] || exit 0
 

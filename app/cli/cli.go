@@ -91,7 +91,7 @@ func (a *app) root() *cobra.Command {
 		{"Tools", slices.Concat(a.toolsCommands(), a.routeCommands(), a.guardCommands(), a.jevCommands(), a.rtkCommands())},
 		{"Set-up", slices.Concat(
 			a.setupCommands(), a.doctorCommands(), a.settingsCommands(),
-			[]*cobra.Command{a.hostsCommand(), a.serveCommand(), a.startCommand(), a.stopCommand(), a.pipeCommand()})},
+			[]*cobra.Command{a.desktopCommand(), a.hostsCommand(), a.serveCommand(), a.startCommand(), a.stopCommand(), a.pipeCommand()})},
 	} {
 		root.AddGroup(&cobra.Group{ID: group.title, Title: group.title + ":"})
 		for _, cmd := range group.commands {

@@ -103,7 +103,7 @@ func (a *app) runTable(runs []run.Run) {
 			rules = append(rules, w.Rule)
 		}
 		rows = append(rows, []any{
-			run.ShortID(r.ID), verdictText(r.Verdict), clock(r.StartedAt), r.Source, r.ToolCalls, tokenText(r.Tokens.Total()),
+			run.ShortID(r.ID), verdictText(r.Verdict), clock(r.StartedAt), r.Source, r.ToolCalls, tokenText(r.Tokens.Fresh()),
 			durationText(r.Duration()), terminal.Yellow.Of(strings.Join(rules, ", ")), cmp.Or(r.JobName, r.Prompt),
 		})
 	}

@@ -41,7 +41,7 @@ func pathPart(text string) string {
 func (a *app) showRun(r *run.Run) {
 	a.out.Line("%s  run %s", verdictText(r.Verdict), r.ID)
 	facts := [][]any{
-		{terminal.Dim.Of("Started"), fmt.Sprintf("%s, took %s, %s tokens, %s", clock(r.StartedAt), durationText(r.Duration()), tokenText(r.Tokens.Total()), r.Model)},
+		{terminal.Dim.Of("Started"), fmt.Sprintf("%s, took %s, %s tokens, %s", clock(r.StartedAt), durationText(r.Duration()), tokenText(r.Tokens.Fresh()), r.Model)},
 		{terminal.Dim.Of("Session"), fmt.Sprintf("%s (%s, profile %s, %s)", r.SessionID, r.Source, r.Profile, r.Origin)},
 	}
 	if r.JobID != "" {
@@ -120,7 +120,7 @@ func stepStyle(s run.Step) terminal.Style {
 
 func stepText(s run.Step) string {
 	if s.Kind == run.ModelStep {
-		return cmp.Or(s.Error, tokenText(s.Tokens.Total())+" tokens")
+		return cmp.Or(s.Error, tokenText(s.Tokens.Fresh())+" tokens")
 	}
 	result := cmp.Or(s.Error, s.Result)
 	if s.ExitCode != 0 && !strings.HasPrefix(result, "exit ") {

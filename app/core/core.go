@@ -9,6 +9,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	stdlog "log"
 	"net"
 	"net/http"
 	"os"
@@ -22,6 +23,7 @@ import (
 
 	"lookout/app/client"
 	"lookout/backend/api"
+	"lookout/backend/bridge"
 	"lookout/backend/endpoint"
 	"lookout/backend/engine"
 	"lookout/backend/hermes"
@@ -94,6 +96,14 @@ func newLog(w io.Writer) zerolog.Logger {
 	return zerolog.New(w).Level(level).With().Timestamp().Logger()
 }
 
+// debugWriter logs net/http's complaints, which are mostly about clients that left.
+type debugWriter struct{ log zerolog.Logger }
+
+func (w debugWriter) Write(line []byte) (int, error) {
+	w.log.Debug().Msg(string(line))
+	return len(line), nil
+}
+
 // claim takes the folder's lock, which decides between racing starts. It keeps
 // trying while the holder does not answer, since that may be on its way out.
 func (p Place) claim(ctx context.Context) (*flock.Flock, error) {
@@ -144,10 +154,14 @@ func (p Place) listen(ctx context.Context, e *engine.Engine, ready func(endpoint
 	server := &http.Server{
 		Handler:           api.New(ctx, &doors, api.Config{Engine: e, Endpoint: at, Assets: frontend.Assets(), Stop: stop}),
 		BaseContext:       func(net.Listener) context.Context { return ctx },
+		ErrorLog:          stdlog.New(debugWriter{e.Log}, "", 0),
 		ReadHeaderTimeout: 10 * time.Second,
 	}
 	if err := at.Write(p.Dir); err != nil {
 		return err
+	}
+	if err := bridge.Refresh(p.Dir); err != nil {
+		e.Log.Warn().Err(err).Msg("pair the Hermes Desktop plugin")
 	}
 	doors.Go(func() { hook.Serve(ctx, hooks, at.HookSecret, e) })
 	doors.Go(func() {

@@ -7,6 +7,7 @@ import (
 	"maps"
 	"net/http"
 	"net/url"
+	"path"
 	"slices"
 	"strings"
 	"sync"
@@ -21,13 +22,25 @@ const codeLifetime = 10 * time.Minute
 // loopbackOnly refuses a foreign Host, as a page sends after DNS rebinding.
 func loopbackOnly(next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, req *http.Request) {
-		if host := (&url.URL{Host: req.Host}).Hostname(); !slices.Contains([]string{"127.0.0.1", "localhost", "::1"}, host) {
+		if !isLoopback(req.Host) {
 			refuse(w, http.StatusForbidden, "Lookout answers only at 127.0.0.1 or localhost")
 			return
 		}
 		w.Header().Set("X-Content-Type-Options", "nosniff")
 		w.Header().Set("Cache-Control", "no-store")
 		next.ServeHTTP(w, req)
+	})
+}
+
+func isLoopback(host string) bool {
+	return slices.Contains([]string{"127.0.0.1", "localhost", "::1"}, (&url.URL{Host: host}).Hostname())
+}
+
+// matchesAny reports whether a path fits one of some patterns, in which a star stands for one segment.
+func matchesAny(patterns []string, urlPath string) bool {
+	return slices.ContainsFunc(patterns, func(pattern string) bool {
+		matched, _ := path.Match(pattern, urlPath) // the patterns are our own
+		return matched
 	})
 }
 

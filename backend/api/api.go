@@ -42,6 +42,7 @@ func New(ctx context.Context, running *sync.WaitGroup, cfg Config) http.Handler 
 	mux.Handle("/api/session", sameOrigin(r.mux))
 	mux.Handle("/demo/api/", withToken(token, http.StripPrefix("/demo", &demoDoor{ctx: ctx, config: cfg.Engine.Config, running: running})))
 	mux.Handle("/hosts/{name}/api/{path...}", withToken(token, hostDoor(cfg.Engine.Hosts)))
+	mux.Handle("/bridge", bridgeDoor{r, cfg.Endpoint.BridgeSecret})
 	return loopbackOnly(mux)
 }
 

@@ -5,9 +5,7 @@ import (
 	"errors"
 	"net/http"
 	"os"
-	"path"
 	"path/filepath"
-	"slices"
 	"sync"
 	"time"
 
@@ -31,7 +29,7 @@ type demoDoor struct {
 }
 
 func (d *demoDoor) ServeHTTP(w http.ResponseWriter, req *http.Request) {
-	if !harmless(req) {
+	if req.Method != http.MethodGet && !matchesAny(demoWrites, req.URL.Path) {
 		refuse(w, http.StatusForbidden, "the demo only shows; leave it to change anything")
 		return
 	}
@@ -45,13 +43,6 @@ func (d *demoDoor) ServeHTTP(w http.ResponseWriter, req *http.Request) {
 
 // demoWrites are the routes beside GET that cannot reach outside the demo's folder.
 var demoWrites = []string{"/api/findings/*/ack", "/api/route", "/api/settings", "/api/settings/*", "/api/jobs/*/*", "/api/jobs/*/*/*"}
-
-func harmless(req *http.Request) bool {
-	return req.Method == http.MethodGet || slices.ContainsFunc(demoWrites, func(pattern string) bool {
-		matched, _ := path.Match(pattern, req.URL.Path) // the patterns are well formed
-		return matched
-	})
-}
 
 func (d *demoDoor) open() (http.Handler, error) {
 	d.mu.Lock()

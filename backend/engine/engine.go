@@ -47,6 +47,7 @@ type Engine struct {
 	Tracing    *Tracing
 	Setup      *Setup
 	Hosts      *Hosts
+	Bridge     *Bridge
 
 	store     *store.Store
 	recorder  *recorder.Recorder
@@ -86,7 +87,7 @@ func Open(cfg Config) (*Engine, error) {
 	for _, open := range []func() error{
 		e.openRecording, e.openContacts, e.openCommands, e.openRetention,
 		e.openGuardrails, e.openRTK, e.openJev, e.openAdvisor, e.openActivity,
-		e.openHistory, e.openAlerts, e.openJobs, e.openPhone, e.openTracing, e.openSetup, e.openHosts,
+		e.openHistory, e.openAlerts, e.openJobs, e.openPhone, e.openTracing, e.openSetup, e.openHosts, e.openBridge,
 	} {
 		if err := open(); err != nil {
 			e.stop()

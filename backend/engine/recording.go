@@ -54,7 +54,9 @@ func (e *Engine) openRecording() error {
 
 // Record takes in one event.
 func (e *Engine) Record(event *run.Tell) {
-	e.contacts.heard(event.Profile)
+	if event.Origin != run.Bridged { // a remote backend says nothing of this machine's recording
+		e.contacts.heard(event.Profile)
+	}
 	notify(e, func(o observer) func(*run.Tell) { return o.event }, event)
 	if event.Kind == run.TurnStarted && event.JobName == "" {
 		event.JobName = e.jobName(event)

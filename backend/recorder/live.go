@@ -197,7 +197,7 @@ func (at place) runningScript() (seq int) {
 
 // subject says what a call that has not ended is about.
 func subject(e *run.Tell) string {
-	if about := facts.Read(run.Call{Tool: e.Name, Args: e.Args, Unread: true}).Subject; about != "" || len(e.Args) == 0 {
+	if about := facts.Subject(e.Name, e.Args); about != "" || len(e.Args) == 0 {
 		return about
 	}
 	text, _ := json.Marshal(redact.Args(e.Args)) // decoded JSON always encodes

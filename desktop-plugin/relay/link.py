@@ -34,7 +34,7 @@ class Link:
 
     def __init__(self) -> None:
         self.core = Core()
-        self._patience = _patience()
+        self.patience = _patience()
         self._reset()
         if hasattr(os, "register_at_fork"):
             os.register_at_fork(after_in_child=self._reset)
@@ -52,14 +52,14 @@ class Link:
 
     def ask_in_order(self, op: str, timeout: float, **fields: Any) -> Message:
         """Asks once the core has all earlier events. The reply is empty if it does not come in time."""
-        return self._stream.ask({"op": op, "home": host.home(), **fields}, timeout * self._patience) or {}
+        return self._stream.ask({"op": op, "home": host.home(), **fields}, timeout * self.patience) or {}
 
     def ask(self, op: str, moment: Message, schema: object = None, timeout: float = ASK_TIMEOUT) -> Message:
         """Asks about a moment on the agent's thread. The reply is empty if it does not come in time."""
         if (now := time.monotonic()) < self._paused_until:
             return {}
         request = {"op": op, "home": host.home(), "moment": moment}
-        deadline = now + min(timeout * self._patience, max(timeout, PAUSE))
+        deadline = now + min(timeout * self.patience, max(timeout, PAUSE))
         try:
             with contextlib.suppress(IndexError, ConnectionError):  # none idle, or its core has gone
                 return self._exchange(self._idle.pop(), request, schema, deadline)

@@ -60,7 +60,7 @@ class _Reviewer:
             self.wait_for_reports()
 
     def wait_for_reports(self) -> None:
-        deadline = time.monotonic() + PARTING_WAIT
+        deadline = time.monotonic() + PARTING_WAIT * self._link.patience
         for writer in self._writers:
             writer.join(max(0.0, deadline - time.monotonic()))
 

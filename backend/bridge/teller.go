@@ -1,0 +1,72 @@
+package bridge
+
+import (
+	"cmp"
+
+	"lookout/backend/run"
+)
+
+// teller says one of Desktop's events as the hooks would have.
+type teller struct {
+	sink    Sink
+	session *session
+	event   *Event
+}
+
+func (t teller) tell(e run.Tell) {
+	s := t.session
+	e.Origin, e.Profile, e.Source, e.Model = run.Bridged, cmp.Or(t.event.Profile, run.DefaultProfile), Source, s.model
+	e.Sender, e.Turn, e.Session, e.At = s.turn.id, s.turn.id, cmp.Or(s.stored, t.event.Session), cmp.Or(e.At, t.event.At)
+	t.sink.Record(&e)
+}
+
+func (t teller) translate() {
+	turn, p := t.session.turn, &t.event.Payload
+	switch t.event.Type {
+	case "tool.start":
+		t.tell(run.Tell{Kind: run.ToolStarted, Call: p.ToolID, Name: p.Name, Args: p.Args})
+	case "tool.complete":
+		t.tell(run.Tell{Kind: run.ToolEnded, Call: p.ToolID, Name: p.Name, Args: p.Args, Result: p.result(), Unread: p.Unread})
+		if turn.calls[p.ToolID] == "" {
+			t.sink.Lost(turn.id, 1) // with tool progress off, Desktop hears only the ends of edits
+		}
+	case "subagent.start":
+		t.tell(run.Tell{Kind: run.HelperStarted, Child: turn.id + "/" + p.child(), Text: p.Goal})
+	case "subagent.complete":
+		t.tell(run.Tell{Kind: run.HelperEnded, Child: turn.id + "/" + p.child(), Text: cmp.Or(p.Summary, p.Text), Status: p.Status})
+	case "error":
+		t.tell(run.Tell{Kind: run.ModelEnded, Error: cmp.Or(p.Message, "error"), Final: true})
+	case "message.complete":
+		t.complete(turn, p)
+	}
+}
+
+func (t teller) complete(turn *turn, p *Payload) {
+	used := since(t.session.usage, p.Usage)
+	if used.Calls > 1 && len(turn.calls) == 0 {
+		t.sink.Lost(turn.id, used.Calls-1) // the model went on, so it called tools that Desktop did not hear of
+	}
+	end := run.Tell{Kind: run.ModelEnded, Usage: run.Tokens{Input: used.Input, Output: used.Output, CacheRead: used.CacheRead}}
+	status := "completed"
+	switch p.Status {
+	case "error":
+		status, end.Error = "failed", cmp.Or(p.Error, p.Text, "error")
+	case "interrupted":
+		status = p.Status
+	}
+	if end.Error != "" || end.Usage.Total() > 0 {
+		t.tell(end)
+	}
+	if end.Error == "" {
+		t.tell(run.Tell{Kind: run.Answered, Text: p.Text, Unread: p.Unread})
+	}
+	t.tell(run.Tell{Kind: run.TurnEnded, Status: status})
+}
+
+// since returns what a turn used, or nothing if the totals before it are not known.
+func since(before, after *Usage) Usage {
+	if before == nil || after == nil || after.Input < before.Input {
+		return Usage{}
+	}
+	return Usage{after.Input - before.Input, after.Output - before.Output, after.CacheRead - before.CacheRead, after.Calls - before.Calls}
+}
