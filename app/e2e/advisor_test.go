@@ -68,7 +68,8 @@ func TestRouterLearnsFromHermesAndAnswersIt(t *testing.T) {
 	if got := records["terminal"]; got.Uses != 3 || got.Successes != 2 || got.FailStreak != 1 || got.Repeats != 1 || got.MedianMS == 0 || len(got.Models) != 1 {
 		t.Errorf("terminal: got %+v", got)
 	}
-	for task, want := range map[string]string{"pelican": "write_file", "ripgrep": "search_files", "tangerine": "", "bake a cake": ""} {
+	// A word of its path, of its description, of its content, and of no tool.
+	for task, want := range map[string]string{"pelican": "write_file", "completely": "write_file", "tangerine": "", "bake a cake": ""} {
 		if got := routedTool(l, task); got != want {
 			t.Errorf("%q is routed to %q, want %q", task, got, want)
 		}

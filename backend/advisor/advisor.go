@@ -11,6 +11,7 @@ import (
 	"strings"
 	"sync"
 	"time"
+	"unicode"
 
 	lru "github.com/hashicorp/golang-lru/v2"
 
@@ -93,7 +94,7 @@ func New(redact func(string) string) *Advisor {
 // Learn counts a call and, if it succeeded, learns the words that went with it.
 // A call whose outcome is not known is ignored.
 func (a *Advisor) Learn(c Call, from Sources) {
-	if !ended(c.Outcome) || c.Tool == "" || strings.HasPrefix(c.Tool, ownPrefix) {
+	if !ended(c.Outcome) || !countable(c.Tool) {
 		return
 	}
 	succeeded := c.Outcome == run.StepOK
@@ -111,6 +112,15 @@ func (a *Advisor) Learn(c Call, from Sources) {
 	if succeeded && from.Prompts {
 		a.teachPrompt(b.Tools[c.Tool], c)
 	}
+}
+
+// countable leaves out the advisor's own tools, and the names that no tool can
+// have. Models make those up, and they would reach chats as markup.
+func countable(tool string) bool {
+	const longest = 128
+	return tool != "" && len(tool) <= longest && !strings.HasPrefix(tool, ownPrefix) && !strings.ContainsFunc(tool, func(r rune) bool {
+		return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune("_-.:", r)
+	})
 }
 
 // teachPrompt teaches a tool its prompt once, however often the tool is called.

@@ -105,6 +105,7 @@ func commandWords(line string) string {
 // wifi password is tangerine".
 var credentialCues = []string{
 	"passw", "passphrase", "passcode", "passwort", "secret", "token", "credential", "apikey", "sshpass", "bearer", "mnemonic",
+	"log in", "sign in", "登录",
 	"contraseña", "mot de passe", "пароль", "密码", "密碼", "口令", "密钥", "令牌", "パスワード", "비밀번호",
 }
 

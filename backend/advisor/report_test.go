@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 
@@ -22,12 +23,13 @@ func TestOnlyCallsThatRanCountAsUses(t *testing.T) {
 		h.call("terminal", "", outcome)
 	}
 	h.call(advisor.RouteTool, "", run.StepOK)
+	h.call("[made](up)\n", "", run.StepFailed)
 	got := h.record(t, "terminal")
 	if got.Uses != 3 || got.Successes != 1 || got.Blocked != 1 || got.FailStreak != 2 || got.SuccessStreak != 0 {
 		t.Errorf("got %+v", got)
 	}
 	if tools := h.Report(profile, h.now).Tools; len(tools) != 1 {
-		t.Errorf("the router's own call was counted: %+v", tools)
+		t.Errorf("the router's own call, or a name that no tool can have, was counted: %+v", tools)
 	}
 }
 
@@ -171,6 +173,25 @@ func TestMadeUpToolNamesDoNotCrowdOutRealOnes(t *testing.T) {
 	if text := h.Status(profile, true, nil, h.now).String(); !strings.Contains(text, "Guard: ON\n1. terminal: 2/2 succeeded, fail streak 0") ||
 		!strings.HasSuffix(text, "the other 370.") {
 		t.Errorf("/rariflat says %q", text)
+	}
+}
+
+func TestNoCallIsLostAmongManyAgentsAndReaders(t *testing.T) {
+	h := newHistory()
+	var agents sync.WaitGroup
+	for agent := range 8 {
+		agents.Go(func() {
+			for i := range 200 {
+				h.Learn(advisor.Call{Profile: profile, Tool: "acme", Task: fmt.Sprint(agent, i), Prompt: madeUpWord(i), Outcome: run.StepOK, At: start}, everything)
+				if i%50 == 0 {
+					h.Route(advisor.AllProfiles, madeUpWord(i), start)
+					_ = h.Save(func(string, json.RawMessage) error { return nil })
+				}
+			}
+		})
+	}
+	if agents.Wait(); h.record(t, "acme").Uses != 1600 {
+		t.Errorf("got %+v, want 1,600 uses", h.record(t, "acme").Record)
 	}
 }
 

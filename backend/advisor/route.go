@@ -8,6 +8,8 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/dustin/go-humanize/english"
 )
 
 // MinimumObservations is the number of calls below which a tool's history is
@@ -167,7 +169,7 @@ func reason(words []string, m Measures) string {
 	for i := range quoted {
 		quoted[i] = strconv.Quote(words[i])
 	}
-	text := fmt.Sprintf("Fits %s. %d of %d calls succeeded", strings.Join(quoted, ", "), m.Successes, m.Uses)
+	text := fmt.Sprintf("Fits %s. %d of %s succeeded", strings.Join(quoted, ", "), m.Successes, english.Plural(m.Uses, "call", ""))
 	if m.Uses < MinimumObservations {
 		text += ", which is limited history"
 	}

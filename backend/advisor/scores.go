@@ -8,7 +8,6 @@ import (
 	"slices"
 	"strings"
 	"time"
-	"unicode"
 
 	"github.com/tidwall/gjson"
 )
@@ -71,7 +70,7 @@ func (a *Advisor) TakeOver(profile, path string, scores Scores, from Sources, no
 		moment(scores.file.Get("first_session_at"), now), moment(scores.file.Get("last_session_at"), now))
 	for key, entry := range scores.tools.ForEach {
 		name := key.String()
-		if !entry.IsObject() || !plausibleTool(name) || a.redact(name) != name {
+		if !entry.IsObject() || !countable(name) || a.redact(name) != name {
 			continue
 		}
 		t := b.tool(strings.Clone(name))
@@ -81,12 +80,6 @@ func (a *Advisor) TakeOver(profile, path string, scores Scores, from Sources, no
 		}
 	}
 	return true
-}
-
-func plausibleTool(name string) bool {
-	const longest = 100
-	return name != "" && len(name) <= longest && !strings.HasPrefix(name, ownPrefix) &&
-		!strings.ContainsFunc(name, func(r rune) bool { return !unicode.IsPrint(r) })
 }
 
 // contentTools take content as an argument, and Rariflat learned all of it.

@@ -124,7 +124,11 @@ func (a *Advisor) follow(u recorder.Update) {
 		a.changed.ask()
 		return
 	}
-	a.books.Follow(&u.Run, u.Step, u.Call, a.sources(u.Run.Profile, u.Env), time.Local)
+	env := u.Env
+	if u.Run.Origin != run.Live {
+		env = a.lastEnv(u.Run.Profile)
+	}
+	a.books.Follow(&u.Run, u.Step, u.Call, a.sources(u.Run.Profile, env), time.Local)
 	if u.Call != nil {
 		a.changed.ask()
 	}

@@ -46,8 +46,20 @@ function elapsed(since: string, now: number): string {
   return seconds < 1 ? "0s" : formatDuration(seconds * 1000);
 }
 
+/** How many tiles a row must hold to show this ended call: every running one, and every one that ended after it. */
+function placesNeeded(call: Call, calls: Call[]): number {
+  const endOf = (c: Call) => (c.outcome === "running" ? Infinity : Date.parse(c.started_at) + c.duration_ms);
+  return calls.filter(
+    (other) => endOf(other) > endOf(call) || (endOf(other) === endOf(call) && other.step >= call.step),
+  ).length;
+}
+
 function RunLane({ lane, now, onOpen }: { lane: Lane; now: number; onOpen?: OnOpen }) {
   const open = lane.verdict === "running";
+  const work = lane.calls.filter((call) => call.kind !== "model");
+  // The model gets a tile only while there is no other, so that the row does not grow and shrink with every step.
+  const calls = work.length > 0 ? work : lane.calls;
+  const thinking = calls.length < lane.calls.length;
   const title = lane.title || "No prompt recorded";
   const where = [sourceName(lane.source), lane.profile !== "default" && lane.profile].filter(Boolean).join(" · ");
   return (
@@ -56,13 +68,17 @@ function RunLane({ lane, now, onOpen }: { lane: Lane; now: number; onOpen?: OnOp
         <span className="lo-lane-title lo-truncate">{title}</span>
         <span className="lo-lane-where lo-truncate">{where}</span>
         <span className="lo-lane-time lo-num">
+          {thinking && "Thinking · "}
           {elapsed(lane.started_at, open ? now : Date.parse(lane.ended_at ?? lane.started_at))}
         </span>
         {!open && <VerdictMark verdict={lane.verdict} />}
       </a>
       <ul className="lo-lane-calls">
-        {lane.calls.map((call) => (
-          <li key={call.step}>
+        {calls.map((call) => (
+          <li
+            key={call.step}
+            data-needs={call.outcome === "running" ? undefined : Math.min(placesNeeded(call, calls), 5)}
+          >
             <CallTile
               call={call}
               under={lane.calls.find(({ step }) => step === call.parent)}

@@ -94,9 +94,9 @@ function Alternative({ choice, card }: { choice: Choice; card: Card }) {
           {choice.skill}
         </span>
         <Evidence choice={choice} card={card} />
-        <span className="lo-muted lo-small lo-num">{measured}</span>
       </div>
       <span className="lo-num">{choice.score.toFixed(1)}</span>
+      <span className="lo-decision-measured lo-muted lo-small lo-num">{measured}</span>
     </li>
   );
 }

@@ -13,7 +13,7 @@ export function Trial({ profile }: { profile: string }) {
     ask.mutate({ body: { task, profile } });
   }
   return (
-    <Section title="Try a task" description="See which tool the router would recommend. Nothing is run or learned.">
+    <Section title="Try a task" description="See what the router would advise. Nothing is run.">
       <form onSubmit={submit}>
         <Inline>
           <Input
