@@ -54,7 +54,7 @@ type PageProps = Headed & {
 
 export function Page({ title, description, actions, back, toolbar, flush, narrow, children }: PageProps) {
   return (
-    <div className="lo-page">
+    <div className="lo-page" data-narrow={narrow || undefined}>
       <header className="lo-page-head">
         {back && (
           <a className="lo-page-back" href={back.href}>
@@ -72,9 +72,7 @@ export function Page({ title, description, actions, back, toolbar, flush, narrow
       ) : (
         // biome-ignore lint/a11y/noNoninteractiveTabindex: WebKit scrolls by keyboard only what can take the focus
         <div ref={adoptFocus} className="lo-page-scroll" tabIndex={0}>
-          <div className="lo-page-body" data-narrow={narrow || undefined}>
-            {children}
-          </div>
+          <div className="lo-page-body">{children}</div>
         </div>
       )}
     </div>

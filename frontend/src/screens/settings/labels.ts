@@ -4,9 +4,7 @@ import { capitalize } from "@/ui";
 const names: Record<string, string> = {
   "": "Flagged runs",
   advisor: "Tool advisor",
-  guard: "Guardrails",
   otlp: "Tracing",
-  rtk: "RTK",
   window: "Window and tray",
 
   footer: "Note in the reply",
@@ -16,6 +14,9 @@ const names: Record<string, string> = {
   "rules.cost_spike_x": "Cost spike factor",
   "rules.effort_collapse_pct": "Effort collapse percentage",
   "rules.min_baseline_runs": "Runs needed for a baseline",
+  "otlp.enabled": "Export traces",
+  "otlp.content": "Include text",
+  "advisor.verbose": "Log the characters' lines",
   "advisor.learn_args": "Learn from arguments",
   "advisor.learn_prompts": "Learn from prompts",
 };
