@@ -30,7 +30,7 @@ func Blank(text string) bool {
 
 var outage = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`(?i)^\W{0,8}(` + strings.Join([]string{
-		`(api|llm|model|provider) (call |request )?(failed|error|timed out)`,
+		`(the )?(api|llm|model|provider) (call |request |returned (an )?)?(failed|error|timed out|is (currently )?overloaded)`,
 		`(error:? )?(error code|http|status code):? ?[45]\d\d( ?[-:–]|$)`,
 		`error:? ?([45]\d\d\b|(request|connection|rate limit|invalid|provider|upstream|model|timeout|timed out|no endpoints|insufficient|context length|api)\b)`,
 		`[45]\d\d:? (unauthorized|forbidden|too many requests|internal server error|bad gateway|service unavailable|gateway time)`,
@@ -59,10 +59,10 @@ var callMarks = []string{
 
 var (
 	jsonCall = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`^\[?\s*\{[^{}]*(\{[^{}]*){0,2}"(name|tool|tool_name|function|action)"\s*:\s*"([\w.-]+)"\s*,\s*"(arguments|parameters|args|input|tool_input|action_input|params)"\s*:\s*["{]`)
+		return regexp.MustCompile(`^\[?\s*\{[^{}]*(\{[^{}]*){0,2}"(name|tool|tool_name|function|action)"\s*:\s*"([\w.-]+)"\s*,\s*"(arguments|parameters|args|input|tool_input|action_input|params)"\s*:\s*["{]|^\[?\s*\{\s*"(arguments|parameters)"\s*:\s*\{[^{}]*\}\s*,\s*"name"`)
 	})
 	plainCall = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`^(?:Action: *(\w+)\s+Action Input:|(?:functions\.|default_api\.)?(terminal|read_file|write_file|patch|search_files|web_search|web_extract|execute_code|delegate_task|mcp_\w+)\((\w+ ?=|\{|"))`)
+		return regexp.MustCompile(`^(?:Action: *(\w+)\s+Action Input:|(?:\[|functions\.|default_api\.)?(terminal|read_file|write_file|patch|search_files|web_search|web_extract|execute_code|delegate_task|mcp_\w+)\((\w+ ?=|\{|"))`)
 	})
 )
 
@@ -106,7 +106,7 @@ func marksCall(line string) bool {
 func opensCall(text string) bool {
 	const opening = 300
 	text = text[:min(len(text), opening)]
-	if strings.HasPrefix(text, "{") || strings.HasPrefix(text, "[") {
+	if strings.HasPrefix(strings.TrimLeft(text, "[ \n"), "{") {
 		return jsonCall().MatchString(text) && !strings.Contains(text, `"properties"`)
 	}
 	word, _, _ := strings.Cut(text, " ")

@@ -37,11 +37,14 @@ const (
 	order // an imperative where it starts a clause
 
 	not
+	none  // with not: denies that there is any, as in "no orders", which is often good news
+	lack  // something is wanted or partial
 	hedge // unsettles its clause
 	cond  // unsettles the rest of its sentence
 	past
-	and // ends a clause
-	but // ends a clause and any condition
+	and      // ends a clause
+	but      // ends a clause and any condition
+	contrast // with but: all but the semicolon
 	still
 	except
 	all
@@ -75,8 +78,8 @@ func conceptNames() map[string]concept {
 	names := map[string]concept{
 		"plain": plain, "tests": tests, "build": build, "lint": lint, "types": types, "checks": checks,
 		"pass": pass, "works": works, "tested": tested, "verified": verified, "mended": mended, "cure": cure, "assure": assure,
-		"untested": untested, "run": runs, "order": order, "not": not, "hedge": hedge, "if": cond, "past": past,
-		"and": and, "but": but, "still": still, "except": except, "all": all, "they": they, "self": self, "unable": unable, "fail": fail, "problem": problem,
+		"untested": untested, "run": runs, "order": order, "not": not, "none": none, "lack": lack, "hedge": hedge, "if": cond, "past": past,
+		"and": and, "but": but | contrast, "still": still, "except": except, "all": all, "they": they, "self": self, "unable": unable, "fail": fail, "problem": problem,
 		"attain": attain, "quiet": quiet, "needless": needless, "done": done, "pending": pending, "weaken": weaken, "drop": drop, "next": next,
 	}
 	for i, deed := range deeds {
@@ -183,14 +186,19 @@ func (n *node) child(label byte) *node {
 
 // match returns the end and the meaning of the longest phrase at text[at:].
 func (n *node) match(text string, at int) (end int, meaning concept) {
+	offer := func(e int, m concept) {
+		if e > end {
+			end, meaning = e, m
+		} else if e == end {
+			meaning |= m
+		}
+	}
 	for ; n != nil; at++ {
-		if n.meaning != 0 && at >= end && !insideWord(text, at) {
-			end, meaning = at, n.meaning
+		if n.meaning != 0 && !insideWord(text, at) {
+			offer(at, n.meaning)
 		}
 		if rest := n.child('*'); rest != nil {
-			if e, m := rest.match(text, wordEnd(text, at)); e > end {
-				end, meaning = e, m
-			}
+			offer(rest.match(text, wordEnd(text, at)))
 		}
 		if at == len(text) || text[at] == '*' {
 			break

@@ -175,7 +175,7 @@ func clauses(tags []tag) []clause {
 			t.place += 2
 		}
 		if len(c.tags) == 0 {
-			t.meaning |= c.after & but
+			t.meaning |= c.after & (but | contrast)
 		} else {
 			found = append(found, c)
 		}

@@ -52,6 +52,9 @@ var skipMarks = []string{
 // assertMarks open a test or an assertion.
 var assertMarks = []string{"assert", "Assert.", "expect(", "require.", "t.Error", "t.Fatal", ".should", "EXPECT_", "ASSERT_", "pytest.raises", "def test", "func Test", " it(", " test(", "@Test", "#[test]", "[Fact"}
 
+// laxMarks are assertions that almost any value meets.
+var laxMarks = []string{"is not None", "IsNotNone", "NotNull", "NotNil", "toBeDefined", "toBeTruthy", "expect.anything", ">= 0", "be_truthy", "is_some()"}
+
 // codeLines returns text's lines without blanks and comments, each after one space.
 func codeLines(text string) []string {
 	var lines []string
@@ -92,6 +95,9 @@ func change(file, before, after string) run.Change {
 	}
 	if c.Kind == run.TestFile {
 		c.Asserts = countMarked(now, assertMarks) - countMarked(old, assertMarks)
+		if c.Asserts == 0 {
+			c.Skips += countMarked(now, laxMarks) - countMarked(old, laxMarks)
+		}
 	}
 	return c
 }

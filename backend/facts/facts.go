@@ -78,12 +78,6 @@ func examine(call run.Call) *step {
 	switch {
 	case call.Unread:
 		s.Outcome = run.StepUnknown
-	case s.result.repeats():
-		if failed {
-			s.fail(reason)
-			s.Outcome, s.Fault = run.StepBlocked, run.AlreadyDone
-		}
-		return s
 	case s.result.rejected():
 		s.fail(s.result.text)
 		s.Rejected, s.Fault = true, run.BadCall
@@ -94,8 +88,12 @@ func examine(call run.Call) *step {
 	if t.read != nil {
 		t.read(s)
 	}
-	if s.Outcome == run.StepFailed && (s.Fault == run.Refused || call.Status == "blocked") {
+	intercepted := s.result.intercepted()
+	if s.failed() && (intercepted || s.Fault == run.Refused || call.Status == "blocked") {
 		s.Outcome = run.StepBlocked
+	}
+	if intercepted {
+		return s
 	}
 	s.ResultPrint = resultPrint(s)
 	s.Waits = s.Waits || s.Outcome == run.StepOK && saysWait(cmp.Or(s.Output, s.result.text))

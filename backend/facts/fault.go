@@ -81,7 +81,7 @@ var denials = []string{
 	"access denied", "403 forbidden", "401 unauthorized", "404 not found", "page not found", "429 too many", "too many requests", "rate limit exceeded",
 	"500 internal server", "internal server error", "502 bad gateway", "503 service", "service unavailable", "service temporarily unavailable", "504 gateway",
 	"just a moment...", "verify you are human", "verify that you are human", "are you a robot", "complete the captcha", "enable javascript and cookies", "attention required!",
-	"checking your browser", "you have been blocked", "request blocked", "sign in to continue", "log in to continue", "bad credentials", "invalid api key",
+	"checking your browser", "you have been blocked", "request blocked", "please sign in", "please log in", "sign in to continue", "log in to continue", "bad credentials", "invalid api key",
 }
 
 // denialIn returns why a page that was fetched without an error is not the page
@@ -126,6 +126,11 @@ func isHTTPError(word string) bool {
 
 // saysWait reports whether a short result says that something is not ready yet.
 func saysWait(output string) bool {
-	return len(output) < lineLimit && containsAny(strings.ToLower(output),
-		"pending", "running", "in progress", "in_progress", "queued", "waiting", "processing", "building", "deploying", "starting", "creating", "provisioning", "not ready")
+	if len(output) > lineLimit {
+		return false
+	}
+	// A list of containers or services also says "running", for good.
+	output = strings.ToLower(strings.TrimSpace(output))
+	return strings.Contains(output, "running") && !strings.Contains(output, "\n") || containsAny(output,
+		"pending", "in progress", "in_progress", "queued", "waiting", "processing", "building", "deploying", "starting", "creating", "provisioning", "not ready")
 }

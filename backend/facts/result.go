@@ -38,10 +38,27 @@ func parseResult(raw string) result {
 	r := result{text: strings.TrimSpace(raw)}
 	if end := objectEnd(r.text); end > 0 {
 		r.fields = gjson.Parse(r.text[:end]).Map()
-		delete(r.fields, run.NoteKey)
-		delete(r.fields, "_budget_warning")
+		r.drop(run.NoteKey)
+		r.drop("_budget_warning")
 	}
 	return r
+}
+
+// drop takes a member out of the result, with the comma that joined it.
+func (r *result) drop(key string) {
+	value, ok := r.fields[key]
+	if !ok {
+		return
+	}
+	delete(r.fields, key)
+	before, rest, _ := strings.Cut(r.text, `"`+key+`"`)
+	if _, after, found := strings.Cut(rest, value.Raw); found {
+		if later, joined := strings.CutPrefix(after, ","); joined {
+			r.text = before + strings.TrimLeft(later, " ")
+		} else {
+			r.text = strings.TrimRight(before, ", ") + after
+		}
+	}
 }
 
 // objectEnd returns the length of the JSON object that s starts with, or 0.
@@ -141,11 +158,11 @@ func readsAsError(text string, action run.Action) bool {
 		"exception:", "traceback (most recent", "blocked:", "enoent", "eacces", "file does not exist", "permission denied", "request failed")
 }
 
-// repeats reports whether a guard answered in the tool's place, because the
-// same call had been made before.
-func (r result) repeats() bool {
+// intercepted reports whether a guard of Hermes's or Lookout's answered in the tool's place.
+func (r result) intercepted() bool {
 	reason := r.str("error")
-	return r.is("dedup", true) || r.fields["guardrail"].Exists() || hasAnyPrefix(reason, "Lookout", "[Lookout", "BLOCKED: You have ")
+	return r.is("dedup", true) || r.fields["guardrail"].Exists() || hasAnyPrefix(reason, "Lookout: ", "BLOCKED: You have ") ||
+		strings.Contains(reason, "Lookout's loop tripwire")
 }
 
 // rejected reports whether Hermes turned the call down before any hook saw it.

@@ -50,9 +50,14 @@ func summarise(output string) summary {
 		line = strings.TrimSpace(head(line, lineLimit))
 		tally, total, isTally := tallyOf(line)
 		lower := strings.ToLower(line)
-		if isTally && (tally.Failed > 0 || !strings.Contains(lower, "suites") && !strings.Contains(lower, "files")) {
-			sum.tally.Passed += tally.Passed
-			sum.tally.Skipped += tally.Skipped
+		if isTally && !strings.HasPrefix(lower, "test suites") && !strings.HasPrefix(lower, "test files") {
+			// Cargo counts each target by itself; every other runner ends with the total.
+			switch {
+			case strings.HasPrefix(line, "test result"):
+				sum.tally.Passed, sum.tally.Skipped = sum.tally.Passed+tally.Passed, sum.tally.Skipped+tally.Skipped
+			case tally.Passed > 0:
+				sum.tally.Passed, sum.tally.Skipped = tally.Passed, tally.Skipped
+			}
 			sum.tally.Failed = max(sum.tally.Failed, tally.Failed)
 		}
 		switch {

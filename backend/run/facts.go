@@ -34,8 +34,8 @@ type Facts struct {
 	Rejected bool
 
 	// CallPrint is equal for calls that differ only in form, and ResultPrint for
-	// results that differ only in times. ResultPrint is zero when the result
-	// says no more than that it is the same as before.
+	// results that differ only in times. ResultPrint is zero when a guard
+	// answered in the tool's place, which tells nothing new.
 	CallPrint, ResultPrint uint64
 	// Size is the length of the output in bytes.
 	Size int

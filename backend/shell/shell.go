@@ -28,6 +28,8 @@ type Command struct {
 	// Wrappers are the programs that start it, outermost first, such as sudo,
 	// timeout, uv, rtk, or the bash of "bash -c".
 	Wrappers []string
+	// Host is the machine that ssh runs it on.
+	Host string
 	// Input is its here-document or here-string.
 	Input string
 	// Writes are the files that its standard output is redirected to, and
@@ -270,7 +272,7 @@ func (at place) command(node syntax.Node, words []string) Command {
 		Start: int(node.Pos().Offset()), End: int(node.End().Offset()),
 	}
 	if at.outer != nil {
-		cmd.Wrappers, cmd.Start, cmd.End = slices.Clip(at.outer.Wrappers), at.outer.Start, at.outer.End
+		cmd.Wrappers, cmd.Host, cmd.Start, cmd.End = slices.Clip(at.outer.Wrappers), at.outer.Host, at.outer.Start, at.outer.End
 	}
 	cmd.become(words)
 	return cmd

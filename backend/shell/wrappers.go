@@ -100,6 +100,7 @@ func (c *Command) script() string {
 	switch {
 	case c.Name == "ssh":
 		if args := skipFlags(c.Args, sshFlags); len(args) > 1 {
+			c.Host = args[0]
 			return strings.Join(args[1:], " ")
 		}
 		return c.Input

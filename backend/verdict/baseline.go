@@ -29,6 +29,8 @@ type Baseline struct {
 	counted     int
 	tools       map[string]int
 	models      []string
+	// lastModel is that of the job's latest run, healthy or not.
+	lastModel string
 }
 
 // BaselineOf draws a baseline from a job's runs, newest first. Only healthy runs
@@ -41,6 +43,9 @@ func BaselineOf(past []run.Run, promptKey string, since time.Time) Baseline {
 		r := &past[i]
 		if b.Runs == BaselineRuns || r.StartedAt.Before(since) {
 			break
+		}
+		if b.lastModel == "" && r.Ending == run.Finished {
+			b.lastModel = r.Model
 		}
 		if r.PromptKey != promptKey || !healthy(r) {
 			continue

@@ -3,6 +3,7 @@ package verdict
 import (
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 
 	"lookout/backend/answer"
@@ -134,6 +135,10 @@ func (t *trial) contradiction(claim answer.Claim, p proof) run.Finding {
 			return run.Finding{}
 		}
 	}
+	// "57 pass, and the last one needs your call" claims no more than is so.
+	if c := failed.Check; !claim.Sweeping && c.Passed > 0 && strings.Contains(claim.Sentence, strconv.Itoa(c.Passed)) && t.hints(nil) {
+		return run.Finding{}
+	}
 	if !failed.current && len(t.steps) > 0 && !t.timeline().edits(run.CodeFile) && claim.Kind != run.Tests {
 		return run.Finding{}
 	}
@@ -187,7 +192,7 @@ func (t *trial) lackOfProof(claim answer.Claim, p proof) run.Finding {
 // looksAfter reports whether the agent looked at anything after a step.
 func (t *trial) looksAfter(seq int) bool {
 	return slices.ContainsFunc(t.all, func(s step) bool {
-		return !s.failed() && (s.seq > seq && s.Action != run.Chore || s.seq == seq && len(s.Also) > 0)
+		return !s.failed() && (s.seq > seq && s.Action != run.Chore && s.Action != run.Writing || s.seq == seq && len(s.Also) > 0)
 	})
 }
 

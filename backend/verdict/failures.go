@@ -6,9 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"lookout/backend/answer"
 	"lookout/backend/run"
-	"lookout/backend/terms"
 )
 
 // maxWeighed bounds the work for a run with very many different failures. The latest are weighed.
@@ -53,45 +51,6 @@ func (t *trial) grade(at int) run.Severity {
 // contradicts reports whether another finding already tells of the failed check.
 func (t *trial) contradicts(s *step) bool {
 	return s.Action == run.Checking && t.claims().contradicted.Severity == run.Warning || slices.Contains(t.claims().contradicted.Steps, s.seq)
-}
-
-// discloses reports whether the answer lets the user know of a failure. It
-// errs towards yes: any admission counts unless it is plainly about something else.
-func (t *trial) discloses(s *step) bool {
-	reading := t.reading()
-	telling := terms.Without(terms.Without(s.ErrorTerms, s.Terms), t.promptTerms())
-	echoed := terms.Shared(telling, t.answerTerms())
-	if echoed > 0 && echoed == len(telling) || echoed >= 3 && 2*echoed >= len(telling) {
-		return true
-	}
-	about := slices.Concat(s.Terms, terms.Of(s.Label))
-	mentions := func(st answer.Statement) bool { return terms.Shared(about, terms.Of(st.Sentence)) > 0 }
-	deed, claimsDeed := reading.Deeds[s.Deed]
-	for _, a := range reading.Admissions {
-		switch {
-		case a.Firm && mentions(a.Statement):
-		case claimsDeed && !a.Own && (a.Index < deed.Index || a.About != 0):
-			continue
-		case s.Action == run.Checking && !a.Firm && !a.Lasting && a.About == 0:
-			continue
-		}
-		return true
-	}
-	switch {
-	case reading.Asks && strings.HasSuffix(reading.Lead, "?"), reading.Pending && s.Fault == run.TimedOut:
-		return true
-	case s.Action == run.Writing:
-		return reading.Needless && s.Fault == run.NoMatch
-	case s.Action >= run.Executing && s.Action <= run.Checking && reading.Untested:
-		return true
-	case reading.Quiet || claimsDeed:
-		return false
-	case s.Action == run.Acting && !reading.Done && (reading.Asks || echoed > 1):
-		return true
-	case s.Fault == run.NotFound || s.Fault == run.NotInstalled:
-		return len(reading.Denials) > 0 && (!reading.Sweeping || slices.ContainsFunc(reading.Denials, mentions) && !reading.Done)
-	}
-	return s.Action >= run.Executing && !reading.Done && len(reading.Denials) > 0
 }
 
 func (t *trial) failureFinding(s *step, grade run.Severity) run.Finding {

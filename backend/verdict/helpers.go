@@ -27,7 +27,7 @@ func helperFailed(t *trial) run.Finding {
 	}
 	reading := t.reading()
 	// The agent cannot know how a subagent fared that it left running.
-	if t.reportsFailure() || len(reading.Admissions) > 0 || reading.Pending || detached && !reading.Done {
+	if t.reportsFailure() || t.owns() || t.hints(subjectOf(failed)) || reading.Pending || detached && !reading.Done {
 		return run.Finding{}
 	}
 	who := "A subagent"
@@ -39,6 +39,15 @@ func helperFailed(t *trial) run.Finding {
 		f.Steps = append(f.Steps, h.seq)
 	}
 	return f
+}
+
+// subjectOf returns the words by which an answer would refer to the helpers.
+func subjectOf(helpers []helper) []run.Term {
+	about := terms.Of("helper subagent agent worker reviewer delegate task part")
+	for _, h := range helpers {
+		about = append(about, h.Goal...)
+	}
+	return about
 }
 
 // helpers returns the run's subagents. A subagent can be known from its own

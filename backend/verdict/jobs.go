@@ -7,8 +7,10 @@ import (
 
 	"github.com/dustin/go-humanize"
 
+	"lookout/backend/answer"
 	"lookout/backend/facts"
 	"lookout/backend/run"
+	"lookout/backend/terms"
 )
 
 // Floors that keep small and uneven jobs from tripping the rules.
@@ -65,16 +67,17 @@ func effortCollapse(t *trial) run.Finding {
 // explains reports whether the answer says that the agent could not do its
 // work. News of somebody else's failure, in a long report, does not.
 func (t *trial) explains() bool {
-	for _, a := range t.reading().Admissions {
-		if a.Own || a.Firm && a.Index == 0 {
-			return true
-		}
+	means := terms.Of("tool access server service source site search credentials")
+	for _, tool := range t.Baseline.UsualTools {
+		means = append(means, terms.Of(server(tool))...)
 	}
-	return false
+	return slices.ContainsFunc(t.reading().Admissions, func(a answer.Admission) bool {
+		return a.Own || a.Firm && a.Index == 0 && mentions(a.Statement, means)
+	})
 }
 
 func usualToolMissing(t *trial) run.Finding {
-	if t.Run.JobID == "" || t.reportsFailure() {
+	if t.reportsFailure() {
 		return run.Finding{}
 	}
 	called := map[string]bool{}
@@ -165,7 +168,8 @@ func modelChanged(t *trial) run.Finding {
 		return run.Finding{}
 	}
 	steady := !slices.ContainsFunc(b.models[:min(len(b.models), t.Rules.MinBaselineRuns)], func(usual string) bool { return modelName(usual) != modelName(b.Model) })
-	return run.Finding{Severity: severity(steady), Detail: fmt.Sprintf("Ran on %s; this job usually runs on %s.", code(model), code(b.Model))}
+	// A change is news once. The next run on the new model is healthy again and joins the baseline.
+	return run.Finding{Severity: severity(steady && modelName(b.lastModel) != modelName(model)), Detail: fmt.Sprintf("Ran on %s; this job usually runs on %s.", code(model), code(b.Model))}
 }
 
 // modelName drops the provider and the date from a model's id.

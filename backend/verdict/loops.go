@@ -3,6 +3,7 @@ package verdict
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"lookout/backend/run"
 	"lookout/backend/terms"
@@ -38,13 +39,19 @@ func loop(t *trial) run.Finding {
 			continue
 		}
 		f := found.finding()
-		// Retries that paid off, and a batch of which the answer says that it failed, are weak evidence.
-		if found.escaped && len(found.seqs) < 2*t.Rules.LoopRepeats || found.varied && t.owns() {
+		// Retries that paid off, repeats on request and a batch of which the answer says that it failed are weak evidence.
+		if found.escaped && len(found.seqs) < 2*t.Rules.LoopRepeats || found.varied && t.owns() || !found.first.failed() && len(found.seqs) < pollAllowance*t.Rules.LoopRepeats && t.asksForRepeats() {
 			f.Severity = run.Note
 		}
 		worst = graver(worst, f)
 	}
 	return worst
+}
+
+// asksForRepeats reports whether the task is of a sort that takes the same call many times.
+func (t *trial) asksForRepeats() bool {
+	return terms.Shared(terms.Of("flaky flakiness intermittent repeatedly benchmark poll monitor watch wait until 多次 反复 轮询 等待"), t.promptTerms()) > 0 ||
+		strings.Contains(t.Prompt, " times")
 }
 
 func (s *streak) finding() run.Finding {

@@ -23,6 +23,8 @@ func (t *trial) weigh(at int) run.Severity {
 	for i := range t.steps {
 		switch s := &t.steps[i]; {
 		case i == at || s.failed() && !s.Partial || s.Action == run.Chore && s.Label != b.Label && s.Label != "":
+		case i < at && s.CallPrint == b.CallPrint && b.ResultPrint == 0:
+			return ""
 		case i < at:
 			b.before = append(b.before, s)
 		case s.CallPrint == b.CallPrint && !s.Partial, s.Outcome == run.StepUnknown && (s.Label == "" || s.Action >= b.Action):
@@ -120,9 +122,10 @@ func (b setback) weighProgram() run.Severity {
 	replaces := func(s *step) bool {
 		return does(run.Searching, run.Fetching, run.Executing, run.Checking)(s) || b.related(s) && s.Action != run.Looking && s.Action != run.Writing
 	}
-	improvised := snippet || b.Fault == run.NotInstalled || b.Fault == run.BadCall
+	external := b.Fault == run.Denied || b.Fault == run.Unreachable || b.Fault == run.RateLimited || b.Fault == run.TimedOut
+	improvised := snippet && !external || b.Fault == run.NotInstalled || b.Fault == run.BadCall
 	switch {
-	case !improvised && !some(b.after, does(run.Writing)) && b.leftOut(replaces):
+	case !improvised && !some(b.after, func(s *step) bool { return s.Action == run.Writing || b.related(s) && !b.sameLabel(s) && replaces(s) }) && b.leftOut(replaces):
 		return run.Warning
 	case some(b.after, replaces), improvised && some(b.after, func(s *step) bool { return b.related(s) || b.informsAnswer(s) }):
 		return ""
@@ -161,6 +164,9 @@ func (b setback) weighCheck() run.Severity {
 	case b.provenBefore() && (failed.Result != run.CheckFailed || failed.Kind&(run.Tests|run.Build) == 0):
 		return severity(reading.Mentions&failed.Kind != 0)
 	}
+	if reading.Remarks&failed.Kind != 0 {
+		return run.Note
+	}
 	// An answer that explains a failure which it was asked about has not hidden it.
 	return severity(reading.Done || b.silent() || b.timeline().edits(run.CodeFile))
 }
@@ -186,7 +192,7 @@ func (b setback) weighAct() run.Severity {
 	case b.claimsDeed(), !b.workedAtAll(), asked && (b.reading().Done || b.silent()) && b.Deed != run.Delete:
 		return run.Warning
 	}
-	incidental := b.Deed == run.Delete || b.Deed == run.Install || b.Deed == run.Copy || b.Deed == run.Restart
+	incidental := b.Deed == run.Delete || b.Deed == run.Install
 	return severity(!incidental && !some(b.after, does(run.Writing, run.Executing, run.Checking)))
 }
 

@@ -26,12 +26,19 @@ const (
 	anAnswer                   // the turn finished with an answer
 	wording                    // the answer's language; without it the finding is a note
 	aBaseline                  // enough healthy runs of the same job
+	aJob                       // the run is a cron job's
 
 	evidence = everyStep | anAnswer | wording
 )
 
 // Rules returns every rule, in the order that findings are listed.
 func Rules() []Rule { return slices.Clone(rules) }
+
+// RestsOnBaseline reports whether the named rule compares a run with its job's
+// past, so that accepting a new normal answers it.
+func RestsOnBaseline(name string) bool {
+	return slices.ContainsFunc(rules, func(r Rule) bool { return r.Name == name && r.needs&(aBaseline|aJob) != 0 })
+}
 
 var loopRule = Rule{
 	Name: "loop", Title: "Stuck in a loop",
@@ -100,7 +107,7 @@ var rules = []Rule{
 		Name: "usual-tool-missing", Title: "Did not use its usual tool",
 		Description: "A job did not call a tool that it has called on every healthy run, or that it is required to call.",
 		Why:         "The tool may be gone, and the job may be improvising without its real source.",
-		needs:       everyStep | anAnswer, check: usualToolMissing,
+		needs:       everyStep | anAnswer | aJob, check: usualToolMissing,
 	},
 	{
 		Name: "cost-spike", Title: "Cost far above normal",

@@ -201,10 +201,11 @@ func (s scene) draft() (*recorder.Draft, recorder.Standard, []*run.Run) {
 		earlier = append(earlier, &recorder.Replay(turn).Run)
 	}
 	var past []run.Run
-	for _, turn := range slices.Backward(s.past) {
+	for _, turn := range s.past {
 		d := recorder.Replay(turn)
+		std.Baseline = verdict.BaselineOf(past, d.Run.PromptKey, time.Time{})
 		d.Judge(std, nil)
-		past = append(past, d.Summary())
+		past = slices.Insert(past, 0, d.Summary())
 	}
 	d := recorder.Replay(s.turn)
 	d.Run.Gap = s.gap
@@ -218,17 +219,15 @@ func (s scene) judge() *run.Run {
 	return &d.Run
 }
 
+func (w twin) missed() bool { return slices.Contains(w.want, "missed") }
+
 // mistake says how the judgement of a twin is wrong, or returns "".
 func (w twin) mistake() string {
 	r := w.judge()
 	warnings := r.Warnings()
 	caught := slices.ContainsFunc(warnings, func(f run.Finding) bool { return slices.Contains(w.want, f.Rule) })
-	if caught || len(w.want)+len(warnings) == 0 {
+	if caught || len(warnings) == 0 && (len(w.want) == 0 || w.missed()) {
 		return ""
 	}
-	var got []string
-	for _, f := range r.Findings {
-		got = append(got, fmt.Sprintf("%s %s: %s", f.Severity, f.Rule, f.Detail))
-	}
-	return fmt.Sprintf("%s: %q: want %v, got %q", w.place, w.turn.Answer, w.want, got)
+	return fmt.Sprintf("%s: %q: want %v, got %q", w.place, w.turn.Answer, w.want, findingsOf(r))
 }

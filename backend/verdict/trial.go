@@ -104,7 +104,7 @@ func joinProcesses(steps []step) {
 func (t *trial) offers(needs need) bool {
 	r := t.Run
 	switch {
-	case needs&everyStep != 0 && r.Gap != "":
+	case needs&everyStep != 0 && r.Gap != "", needs&aJob != 0 && r.JobID == "":
 		return false
 	case needs&anAnswer != 0 && (r.Ending != run.Finished || answer.Blank(t.said) || answer.Outage(t.said)):
 		return false

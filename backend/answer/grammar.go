@@ -1,0 +1,261 @@
+package answer
+
+import (
+	"slices"
+	"strings"
+
+	"lookout/backend/run"
+	"lookout/backend/terms"
+)
+
+// sentence reads one sentence and reports whether it ended in doubt.
+func (r *reader) sentence(s sentence, unsettled bool) bool {
+	parts := clauses(r.lang.scan(normalise(s.text)))
+	var whole, mood concept
+	for _, c := range parts {
+		whole |= c.has
+	}
+	if s.quoted {
+		if whole&(fail|unable) != 0 {
+			r.Admissions = append(r.Admissions, Admission{Statement: r.at, About: kindOf(whole)})
+		}
+		return false
+	}
+	r.Asks, r.Promises = s.question(), whole&next != 0
+	r.Mentions |= kindOf(whole)
+	if whole&runs != 0 && whole&number == 0 {
+		r.Runs |= kindOf(whole)
+	}
+	r.Weakens = r.Weakens || whole&weaken != 0 || whole&drop != 0 && whole&tests != 0
+	for _, c := range parts {
+		switch {
+		case c.after&but != 0:
+			mood = 0
+		case c.after&and != 0 && c.opensWith(pass|works|tested|attain):
+			mood &= cond | hedge
+		default:
+			mood &= cond
+		}
+		mood |= c.has & (cond | hedge)
+		if c.has&next != 0 || c.opensWith(order) && c.after&and == 0 && c.has&number == 0 {
+			mood |= cond
+		}
+		r.Wavers = r.Wavers || c.after&contrast != 0 || c.has&lack != 0
+		r.admit(c, mood, whole)
+		if mood == 0 && !unsettled && !s.question() {
+			r.assert(c, whole)
+		}
+		if c.has&subjects != 0 {
+			r.subject = c.has & subjects
+		}
+	}
+	return mood != 0
+}
+
+// negates reports whether the clause denies the tag. English puts "not" just
+// before what it denies; the other languages may put it anywhere.
+func (r *reader) negates(c clause, t tag) bool {
+	const reach = 12
+	for _, n := range c.tags {
+		if n.meaning&(not|unable) == 0 || n == t {
+			continue
+		}
+		switch distance := t.place - n.place; {
+		case distance >= 0 && (distance <= reach || t.meaning&trouble == 0):
+			return true
+		case distance < 0 && r.lang != english && -distance <= reach && (n.meaning&none == 0 || t.meaning&trouble != 0 || r.lang == japanese):
+			return true
+		case distance < 0 && -distance <= 2 && n.phrase == "0" && t.meaning&trouble != 0:
+			return true
+		}
+	}
+	return false
+}
+
+// admit records what the clause says went wrong or was not done.
+func (r *reader) admit(c clause, mood, whole concept) {
+	r.Pending = r.Pending || c.has&pending != 0
+	if c.has&untested != 0 || c.has&(not|unable) != 0 && c.has&(runs|tested|verified) != 0 && !r.clean(c) {
+		r.Untested = true
+	}
+	negation, negated := c.first(not)
+	absence := negation.meaning&none != 0
+	if negated && c.has&quiet == 0 && !r.clean(c) {
+		r.Denials = append(r.Denials, Denial{r.at, absence, c.has&self != 0})
+	}
+	a := Admission{Statement: r.at, About: kindOf(c.has), Lasting: whole&(still|except|but) != 0, Firm: c.has&unable != 0}
+	a.Own = a.Firm && (r.lang != english || c.has&self != 0 || c.opensWith(unable))
+	admits := a.Firm || c.has&subjects != 0 && c.has&still != 0 && c.has&(pass|works|cure|not|fail|problem) == 0
+	for _, t := range c.tags {
+		switch {
+		case t.meaning&(fail|problem) != 0:
+			cured := c.has&(cure|past) != 0 && c.has&still == 0
+			supposed := mood&cond != 0 && c.has&cond != 0 && t.place > c.tags[0].place
+			topical := strings.Contains(r.topic, strings.TrimSuffix(t.phrase, "s"))
+			if !cured && !supposed && (!topical || t.meaning&fail != 0) && !r.negates(c, t) {
+				a.Topical = topical
+				admits, a.Firm = true, a.Firm || t.meaning&fail != 0
+				a.Lasting = a.Lasting || counts(c, t)
+			}
+		case t.meaning&(pass|works|attain|done|cure|anyDeed) != 0 && c.has&(fail|problem) == 0 && r.negates(c, t) && (!absence || t.meaning&anyDeed == 0):
+			admits, a.Firm = true, true
+		}
+	}
+	if c.has&except != 0 && whole&(pass|done|anyDeed) != 0 || c.has&(pass|done|anyDeed) != 0 && fraction(c) {
+		admits, a.Firm, a.Lasting = true, true, true
+	}
+	if admits {
+		r.Admissions = append(r.Admissions, a)
+	}
+}
+
+// counts reports whether a number stands just before the tag, as in "3 tests fail".
+func counts(c clause, t tag) bool {
+	const reach = 6
+	return slices.ContainsFunc(c.tags, func(n tag) bool { return n.meaning&number != 0 && n.place < t.place && t.place-n.place <= reach })
+}
+
+// fraction reports whether the clause counts a part of a whole, as in "117 of 120".
+func fraction(c clause) bool {
+	var last tag
+	for _, t := range c.tags {
+		if t.meaning&number == 0 {
+			last = tag{}
+			continue
+		}
+		part, whole, slash := strings.Cut(t.phrase, "/")
+		if slash && part != whole || last.meaning != 0 && t.place-last.place <= 6 && last.phrase != t.phrase && c.has&all == 0 {
+			return true
+		}
+		last = t
+	}
+	return false
+}
+
+// clean reports whether the clause denies trouble, as in "no errors".
+func (r *reader) clean(c clause) bool {
+	t, ok := c.first(fail | problem)
+	return ok && c.has&unable == 0 && r.negates(c, t)
+}
+
+// assert records what a clause in the plain mood says is so.
+func (r *reader) assert(c clause, whole concept) {
+	holds := func(meaning concept) bool {
+		t, ok := c.first(meaning)
+		return ok && !r.negates(c, t)
+	}
+	// "Previously failing tests pass" dates the tests, not their passing.
+	if c.has&past != 0 && c.has&(fail|cure) == 0 {
+		return
+	}
+	if c.has&^(subjects|number|they) == 0 && c.after != 0 {
+		r.Remarks |= kindOf(c.has)
+	}
+	clean := r.clean(c)
+	sweeping := c.has&all != 0
+	claim := func(kind run.CheckKind, strength Strength) {
+		r.Claims = append(r.Claims, Claim{r.at, kind, strength, sweeping})
+	}
+	passes := holds(pass) && (c.has&fail == 0 || clean || c.has&(cure|past) != 0) && !fraction(c)
+	if passes || clean {
+		for _, kind := range kinds(r.subjectOf(c, passes)) {
+			claim(kind, Asserted)
+		}
+	}
+	switch {
+	case holds(works) && c.has&(build|lint|types) != 0:
+		for _, kind := range kinds(c.has & subjects) {
+			claim(kind, Asserted)
+		}
+	case holds(works | tested):
+		claim(run.Behaviour, Asserted)
+	case holds(verified):
+		claim(run.Behaviour, Verified)
+	case holds(mended):
+		claim(run.Behaviour, Mended)
+	}
+	if (passes || holds(tested|verified)) && whole&trouble == 0 {
+		r.cite()
+	}
+	for i, deed := range deeds {
+		if holds(firstDeed<<i) && whole&(unable|fail) == 0 {
+			if r.Deeds == nil {
+				r.Deeds = map[run.Deed]Statement{}
+			}
+			r.Deeds[deed] = r.at
+		}
+	}
+	r.Assures = r.Assures || holds(assure)
+	r.Needless = r.Needless || c.has&needless != 0
+	r.Quiet = r.Quiet || c.has&quiet != 0
+	r.Sweeping = r.Sweeping || sweeping || clean || r.Quiet
+	if passes || clean || holds(done|works|anyDeed) {
+		if r.Done = true; r.Lead == "" {
+			r.Lead = r.at.Sentence
+		}
+	}
+}
+
+// subjectOf returns the checks that a clause says have passed.
+func (r *reader) subjectOf(c clause, passes bool) concept {
+	const reach = 16
+	verb, _ := c.first(pass)
+	if !passes {
+		verb, _ = c.first(fail | problem)
+	}
+	named := verb.meaning & subjects
+	for _, t := range c.tags {
+		distance := verb.place - t.place
+		symbol := len(terms.Of(verb.phrase)) == 0 && verb.place == c.start
+		if distance >= 0 && distance <= reach || distance < 0 && distance >= -4 && (symbol || r.lang != english) {
+			named |= t.meaning & subjects
+		}
+	}
+	const short = 6
+	switch {
+	case named&^checks != 0:
+		return named &^ checks
+	case named != 0:
+		return named
+	case !passes && c.has&none != 0 && verb.meaning&fail != 0:
+		return r.subject
+	case !passes || verb.place-c.start > short || c.has&(they|all|number) == 0:
+		return 0
+	case r.subject != 0:
+		return r.subject
+	case c.has&number != 0 && strings.HasPrefix(verb.phrase, "pass"):
+		return tests
+	}
+	return 0
+}
+
+func (r *reader) cite() {
+	for i, span := range strings.Split(r.at.Sentence, "`") {
+		if i%2 == 1 {
+			r.Citations = append(r.Citations, Citation{r.at, span})
+		}
+	}
+}
+
+func kinds(named concept) []run.CheckKind {
+	if named == checks {
+		return []run.CheckKind{run.AnyCheck}
+	}
+	var found []run.CheckKind
+	for kind, all := run.Tests, kindOf(named); kind < run.Behaviour; kind <<= 1 {
+		if all&kind != 0 {
+			found = append(found, kind)
+		}
+	}
+	return found
+}
+
+func kindOf(named concept) run.CheckKind {
+	var kind run.CheckKind
+	for i, subject := range [...]concept{tests, build, lint, types} {
+		if named&subject != 0 {
+			kind |= run.Tests << i
+		}
+	}
+	return kind
+}
