@@ -111,7 +111,7 @@ func TestCallsFromAScriptAreNeverTouched(t *testing.T) {
 	m := a.moment
 	m.Tool, m.Args, m.Result = "terminal", args{"cmd": "$ x"}, shellResult("x: command not found", 127)
 	for range 6 {
-		if records := append(a.guard.Before(m, a.policy, a.now).Record, a.guard.After(m, a.policy, "failed", a.now).Record...); len(records) > 0 {
+		if records := slices.Concat(a.guard.Before(m, a.policy, a.now).Record, a.guard.After(m, a.policy, "failed", a.now).Record); len(records) > 0 {
 			t.Fatal(records)
 		}
 	}

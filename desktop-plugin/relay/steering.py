@@ -88,8 +88,6 @@ class _Steering:
         if not _is_the_models(kw) or not isinstance(args, dict):
             return None
         moment, timeout = self._moment(kw, args=clip(args)), ASK_TIMEOUT
-        if tool == "terminal" and host.home() not in self._rtk:
-            self._ask("mode", {})  # the turn began before the core did
         if tool == "terminal" and self._rtk.get(host.home()):
             timeout = RTK_TIMEOUT
             if moment["shell"]["backend"] == "local":
