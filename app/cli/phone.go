@@ -107,32 +107,12 @@ func (a *app) addChannelCommand() *cobra.Command {
 
 // askChannelSecret reads a line, which a terminal does not show.
 func (a *app) askChannelSecret(ctx context.Context, what string) (string, error) {
-	read := func() (string, error) { return a.in.ReadString('\n') }
-	if fd := int(os.Stdin.Fd()); term.IsTerminal(fd) {
-		state, err := term.GetState(fd)
-		if err != nil {
-			return "", err
-		}
-		defer func() { _ = term.Restore(fd, state) }() // an interrupt leaves the echo off
-		fmt.Fprintf(os.Stderr, "%s (not shown): ", what)
-		defer fmt.Fprintln(os.Stderr)
-		read = func() (string, error) {
-			line, err := term.ReadPassword(fd)
-			return string(line), err
-		}
+	if term.IsTerminal(int(os.Stdin.Fd())) {
+		return readHidden(ctx, what+" (not shown)")
 	}
-	lines := make(chan string, 1)
-	go func() {
-		line, _ := read() // a last line may have no line break
-		lines <- strings.TrimSpace(line)
-	}()
-	select {
-	case line := <-lines:
-		if line == "" {
-			return "", exit{statusBadInput, fmt.Errorf("no %s was given; type it, or pipe it in", strings.ToLower(what))}
-		}
-		return line, nil
-	case <-ctx.Done():
-		return "", ctx.Err()
+	line, _ := a.in.ReadString('\n') // a last line may have no line break
+	if line = strings.TrimSpace(line); line == "" {
+		return "", exit{statusBadInput, fmt.Errorf("no %s was given; type it, or pipe it in", strings.ToLower(what))}
 	}
+	return line, nil
 }

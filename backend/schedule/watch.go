@@ -31,8 +31,10 @@ type Watch struct {
 	lastLook, awakeSince time.Time
 	// settleUntil is when a silent scheduler has had its chance to wake.
 	settleUntil time.Time
-	naps        []nap
-	pulse       Pulse
+	// deadBeat is a heartbeat that may look fresh, but whose process was found gone.
+	deadBeat time.Time
+	naps     []nap
+	pulse    Pulse
 }
 
 type nap struct{ from, to time.Time }
@@ -192,12 +194,15 @@ func (w *Watch) scheduler(s *Scene, first bool) Scheduler {
 			}
 		}
 	}
-	alive := w.alive(s, state.Overdue, lastDue)
-	if first && !alive && state.Overdue > 0 && s.SchedulerUp() {
-		w.settleUntil = s.Now.Add(wakeTakes) // the core may have been started just after a sleep
+	if first && state.Overdue > 0 {
+		if s.SchedulerUp() {
+			w.settleUntil = s.Now.Add(wakeTakes) // the core may have been started just after a sleep
+		} else if state.Overdue > 1 {
+			w.deadBeat = state.LastTick
+		}
 	}
 	switch {
-	case alive:
+	case w.alive(s, state.Overdue, lastDue):
 		state.Pulse = Ticking
 	case state.Overdue > 0 && s.Now.Before(w.settleUntil):
 		state.Pulse = Waking
@@ -211,7 +216,7 @@ func (w *Watch) scheduler(s *Scene, first bool) Scheduler {
 // each at fault on their own. The last of them was due at lastDue.
 func (w *Watch) alive(s *Scene, overdue int, lastDue time.Time) bool {
 	beat := cmp.Or(s.Ticker.Success, s.Ticker.Beat)
-	beating := s.Now.Sub(beat) < beatStale
+	beating := s.Now.Sub(beat) < beatStale && !beat.Equal(w.deadBeat)
 	if overdue == 0 {
 		return beating
 	}

@@ -233,6 +233,11 @@ func TestATickerThatBeatsAndStartsNothingIsStalledToo(t *testing.T) {
 	w.execute(w.add("c", daily), "completed", "")
 	w.pass(time.Minute)
 	w.expect(Missed, alert.MissedRun, alert.MissedRun)
+
+	w.gateway, w.ticking = false, false // killed, with its heartbeat still fresh
+	w.restart(0)
+	w.pass(2 * time.Minute)
+	w.expect(Overdue, alert.SchedulerStalled)
 }
 
 func TestACoreThatStartsOnOverdueJobs(t *testing.T) {
