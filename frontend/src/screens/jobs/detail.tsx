@@ -94,10 +94,10 @@ function JobAlerts({ job }: { job: Job }) {
           </Button>
         }
       >
-        <span>{detail}</span>
-        <span className="lo-muted">
+        <div>{detail}</div>
+        <div className="lo-muted">
           <Prose text={advice ?? ""} />
-        </span>
+        </div>
       </Callout>
     ));
 }

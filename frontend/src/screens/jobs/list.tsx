@@ -5,7 +5,7 @@ import { inTrouble, type Job, jobHref, StateBadge, Strip } from "./states";
 export function summaryOf(jobs: readonly Job[]): string {
   const current = jobs.filter((job) => !job.retired);
   const troubled = current.filter(inTrouble).length;
-  if (current.length === 0) return "";
+  if (current.length === 0) return "Hermes's cron jobs, against their usual runs";
   if (troubled === 0) return plural(current.length, "job");
   return `${troubled} of ${plural(current.length, "job")} ${troubled === 1 ? "needs" : "need"} attention`;
 }
@@ -38,7 +38,9 @@ function Rows({ label, jobs, withProfile }: { label: string; jobs: readonly Job[
                 <StateBadge state={job.state} />
               </span>
               <span className="lo-jobs-when lo-muted lo-small lo-truncate">
-                {[withProfile && job.profile, job.script && "script", job.schedule].filter(Boolean).join(" · ")}
+                {[withProfile && `profile ${job.profile}`, job.script && "script", job.schedule]
+                  .filter(Boolean)
+                  .join(" · ")}
                 <Upcoming job={job} />
               </span>
               <Strip attempts={job.attempts} />
