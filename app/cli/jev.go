@@ -3,6 +3,7 @@ package cli
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 	"maps"
@@ -142,6 +143,9 @@ func (j *jevCLI) evaluate(ctx context.Context, file string) error {
 
 // readRequest reads one byte more than is allowed, which is enough to be refused.
 func (j *jevCLI) readRequest(name string) ([]byte, error) {
+	if name == "" {
+		return nil, errors.New("no file was named")
+	}
 	var from io.Reader = j.in
 	if name != "-" {
 		file, err := os.Open(name)

@@ -133,9 +133,17 @@ func (a Account) confirm(s settings.Jev, keyName, key string) error {
 	if saved, err := a.Profile.Env(keyName); err != nil || saved != key {
 		return fmt.Errorf("%s reads back differently", a.Profile.EnvPath())
 	}
-	err := a.Settings.SetAll(a.Profile.Name, map[string]string{
-		"jev.backend": s.Backend, "jev.model": s.Model, "jev.account_id": s.AccountID, "jev.gateway_id": s.GatewayID,
-	})
+	// A blank is written only to override an earlier value, so that later settings for all profiles still apply.
+	was, values := a.settings(), map[string]string{}
+	for name, change := range map[string][2]string{
+		"jev.backend": {was.Backend, s.Backend}, "jev.model": {was.Model, s.Model},
+		"jev.account_id": {was.AccountID, s.AccountID}, "jev.gateway_id": {was.GatewayID, s.GatewayID},
+	} {
+		if change != [2]string{} {
+			values[name] = change[1]
+		}
+	}
+	err := a.Settings.SetAll(a.Profile.Name, values)
 	if err == nil && a.settings() != s {
 		err = fmt.Errorf("%s reads back differently", a.Settings.Path())
 	}

@@ -59,10 +59,10 @@ func install(ctx context.Context, platform, target string, report func(Progress)
 
 	downloaded, binary := filepath.Join(work, archive.name), filepath.Join(work, binaryName)
 	if err := archive.download(ctx, downloaded, report); err != nil {
-		return fmt.Errorf("download %s: %w. Nothing was changed; try again", archive.name, err)
+		return fmt.Errorf("the download of %s failed: %w. Nothing was changed; try again", archive.name, err)
 	}
 	if err := unpack(downloaded, binary); err != nil {
-		return fmt.Errorf("unpack %s: %w. Nothing was changed", archive.name, err)
+		return fmt.Errorf("%s cannot be unpacked: %w. Nothing was changed", archive.name, err)
 	}
 	if _, err := probe(ctx, binary); err != nil {
 		return fmt.Errorf("the downloaded rtk %w, so it was not installed; build RTK from its source for this machine", err)

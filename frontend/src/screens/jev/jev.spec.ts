@@ -88,6 +88,14 @@ test("the wizard saves a key only once it works, and never shows it", async ({ p
   const kept = ["lookout.log", "lookout.db", "settings.yaml"].map((name) => readFile(join(core.dir, name), "latin1"));
   expect([stored, ...(await Promise.all([...received, ...kept]))].filter((text) => text.includes(key))).toEqual([]);
 
+  const threshold = page.getByRole("textbox", { name: "Review threshold" });
+  await threshold.fill("0.3");
+  await threshold.press("Enter");
+  await expect(page.getByRole("alert")).toContainText("above 0.5");
+  await threshold.fill("0.9");
+  await threshold.press("Enter");
+  await expect(page.getByRole("alert")).toBeHidden();
+
   await page.getByRole("button", { name: "Turn off" }).click();
   await expect(page.getByText("Set up Jev for the work profile")).toBeVisible();
 });

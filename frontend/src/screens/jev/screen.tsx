@@ -2,7 +2,7 @@ import { Scale } from "lucide-react";
 import { useState } from "react";
 import { $api, type Schemas, useRefreshOn } from "@/api";
 import type { Screen } from "@/shell/screens";
-import { Ago, Button, Callout, Code, Empty, Inline, Page, Query, Select, Tabs } from "@/ui";
+import { Ago, Button, Callout, Code, Empty, Inline, Page, Prose, Query, Select, Tabs } from "@/ui";
 import { DecisionCard } from "./card";
 import { Connection } from "./connection";
 import { Trial } from "./trial";
@@ -45,7 +45,7 @@ function Profile({ overview, profile }: ProfileProps) {
   // The wizard has a step left when its key is saved, so it stays until it says that it is done.
   const [guided, setGuided] = useState(false);
   const [tab, setTab] = useState<"decisions" | "try" | "connection">("decisions");
-  if (!profile.configured && !guided) setGuided(true);
+  if (!profile.credential_present && !guided) setGuided(true);
   const decisions = overview.decisions.filter((decision) => decision.profile === profile.profile);
   return (
     <>
@@ -58,6 +58,11 @@ function Profile({ overview, profile }: ProfileProps) {
         <Wizard overview={overview} profile={profile} onClose={() => setGuided(false)} />
       ) : (
         <>
+          {profile.problem && (
+            <Callout tone="bad" title={profile.problem}>
+              <Prose text={profile.next_step} />
+            </Callout>
+          )}
           <Tabs
             label="Jev"
             value={tab}

@@ -53,7 +53,12 @@ export function Wizard({ overview, profile, onClose }: Props) {
       title: "Choose a backend",
       summary: backend.title,
       content: (
-        <Step action="Continue" onNext={moves.onNext} onBack={profile.configured ? onClose : undefined} back="Cancel">
+        <Step
+          action="Continue"
+          onNext={moves.onNext}
+          onBack={profile.credential_present ? onClose : undefined}
+          back="Cancel"
+        >
           <BackendChoice backends={overview.backends} chosen={backend.id} onChange={setChosen} />
         </Step>
       ),

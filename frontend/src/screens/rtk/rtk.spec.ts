@@ -24,7 +24,7 @@ test("the wizard installs RTK past a namesake and a bad download, and its rewrit
       LOOKOUT_E2E_RTK_URL: `http://127.0.0.1:${(releases.address() as AddressInfo).port}`,
       LOOKOUT_E2E_RTK_SHA256: createHash("sha256").update(archive).digest("hex"),
     },
-    scripts: { look: [shell("ls -la /usr"), shell("ls /usr | wc -l"), shell("find . -name x"), { text: "Looked." }] },
+    scripts: { look: [shell("ls -la /usr"), shell("ls /usr | wc -l"), shell("df -h"), { text: "Looked." }] },
   });
   await mkdir(join(home, "cargo"));
   await writeFile(join(home, "cargo/rtk"), "#!/bin/sh\nexit 2\n", { mode: 0o755 });
@@ -59,8 +59,12 @@ test("the wizard installs RTK past a namesake and a bad download, and its rewrit
   await page.getByRole("button", { name: "Switch RTK on" }).click();
   await expect(page.getByText("No commands yet")).toBeVisible();
 
+  await page.getByLabel("Skip list").fill("git diff\ndf -*");
+  await page.keyboard.press("Tab");
+  await expect.poll(() => core.cli("config", "get", "rtk.skip")).toContain("df -*");
+
   await core.hermes("-z", "Do the work. (script look)");
-  await expect(page.getByRole("link", { name: /Left alone/ })).toHaveText([/exit code/, /feeds a program/]);
+  await expect(page.getByRole("link", { name: /Left alone/ })).toHaveText([/skip list/, /feeds a program/]);
   await expect(page.getByText("RTK's own estimate")).toBeVisible();
   await expect(page.locator(".lo-stat", { hasText: "Commands" })).toHaveText("Commands1");
   await expectAccessible(page, "rtk-running");

@@ -1,9 +1,9 @@
 import { Shrink } from "lucide-react";
 import type { ReactNode } from "react";
 import { $api, type Schemas, useRefreshOn } from "@/api";
-import { SettingField } from "@/screens/settings/fields";
+import { SettingField, useSettings } from "@/screens/settings/fields";
 import type { Screen } from "@/shell/screens";
-import { Badge, Button, Callout, Card, Code, OptionRow, Page, Query, Section } from "@/ui";
+import { Badge, Button, Callout, Card, Code, OptionRow, Page, Query, Section, Textarea } from "@/ui";
 import { Activity } from "./activity";
 import { Download, PathAdvice } from "./binary";
 import { Savings } from "./savings";
@@ -70,7 +70,7 @@ function Running({ found, recheck }: { found: Schemas["RTKOverview"]; recheck: R
               profile={name}
             />
           ))}
-          <SettingField name="rtk.skip" label="Skip list" />
+          <SkipList />
           <OptionRow title={`RTK ${found.version ?? ""}`} description={<span className="lo-mono">{found.path}</span>}>
             {found.outdated && <Badge tone="warn">Older than {found.pinned}</Badge>}
           </OptionRow>
@@ -78,5 +78,31 @@ function Running({ found, recheck }: { found: Schemas["RTKOverview"]; recheck: R
         {found.outdated && found.path === found.target && <Download action={`Update to ${found.pinned}`} />}
       </Section>
     </>
+  );
+}
+
+/** One entry a line, saved on leaving the box. */
+function SkipList() {
+  const { get, set } = useSettings();
+  const entry = get("rtk.skip");
+  if (!entry) return null;
+  const saved = Array.isArray(entry.value) ? entry.value.join("\n") : "";
+  function save(text: string) {
+    const lines = text.split("\n").flatMap((line) => line.trim() || []);
+    if (lines.join("\n") !== saved) set("rtk.skip", lines);
+  }
+  return (
+    <OptionRow
+      title="Skip list"
+      description="Commands to leave alone, one a line: their leading words, with * and ? if you like."
+    >
+      <Textarea
+        mono
+        key={saved}
+        defaultValue={saved}
+        placeholder="git diff"
+        onBlur={(event) => save(event.target.value)}
+      />
+    </OptionRow>
   );
 }

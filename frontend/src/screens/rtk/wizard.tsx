@@ -68,9 +68,11 @@ function SwitchStep({ found }: Pick<Props, "found">) {
   const [scope, setScope] = useState("");
   const enable = useMutation({
     mutationFn: async () => {
-      // Each profile is named, since one that was switched off keeps that over a value for all.
-      for (const { name } of found.profiles.filter(({ name }) => !scope || name === scope)) {
-        await api.PUT("/api/settings", { body: { profile: name, key: "rtk.enabled", value: "true" } });
+      const key = "rtk.enabled";
+      await api.PUT("/api/settings", { body: { profile: scope, key, value: "true" } });
+      // A profile that was switched off would keep that over the value for all.
+      for (const { name } of scope ? [] : found.profiles) {
+        await api.DELETE("/api/settings", { params: { query: { profile: name, key } } });
       }
     },
   });
