@@ -142,6 +142,9 @@ func (w *watcher) keepTray() {
 		}
 		scene, err := w.scene()
 		w.tray.Show(scene.View(time.Now()))
+		if errors.Is(err, context.DeadlineExceeded) {
+			w.core.Recheck(w.ctx)
+		}
 		w.trackOutage(err != nil)
 		time.Sleep(redrawGap)
 	}

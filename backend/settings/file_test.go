@@ -135,10 +135,10 @@ func TestARemovedLineGoesBackToItsDefault(t *testing.T) {
 }
 
 func TestDoubtfulLinesAreReported(t *testing.T) {
-	f := openWith(t, "footer: on\nfooter: off\nprofiles:\n  wrok:\n    footer: on\n")
+	f := openWith(t, "footer: on\nfooter: off\nprofiles:\n  play:\n    footer: on\n")
 	save(t, filepath.Join(f.root, "config.yaml"), "plugins: {entries: {flightlog: {settings: {break_silence: perhaps}}}}")
 	problems := f.Problems()
-	wants := []string{"line 2: footer is also set on line 1", `line 4: there is no Hermes profile "wrok"`, "config.yaml: break_silence"}
+	wants := []string{"line 2: footer is also set on line 1", `line 4: there is no Hermes profile "play"`, "config.yaml: break_silence"}
 	if len(problems) != len(wants) {
 		t.Fatalf("got %v", problems)
 	}

@@ -31,11 +31,16 @@ type Link struct {
 	client  *client.Client
 	failure error
 	tried   chan struct{} // closed after the first attempt
+	// sound ends when an attempt fails, and takes the open streams with it.
+	sound context.Context
+	cut   context.CancelFunc
 }
 
 // New returns a link that connects once something follows it.
 func New(connect func(context.Context) (*client.Client, error)) *Link {
-	return &Link{connect: connect, tried: make(chan struct{})}
+	l := &Link{connect: connect, tried: make(chan struct{})}
+	l.sound, l.cut = context.WithCancel(context.Background())
+	return l
 }
 
 // Follow passes on a data set's events until ctx ends. It says when the stream
@@ -43,8 +48,7 @@ func New(connect func(context.Context) (*client.Client, error)) *Link {
 func (l *Link) Follow(ctx context.Context, base string, changed func(up bool), see func(feed.Event)) {
 	for wait := firstRetry; ; wait = min(2*wait, lastRetry) {
 		if c, err := l.reconnect(ctx); err == nil {
-			// However the stream ends, the answer is to open it again.
-			_ = c.Events(ctx, base, func(event feed.Event) {
+			l.stream(ctx, c, base, func(event feed.Event) {
 				if event.Topic != "connected" {
 					see(event)
 					return
@@ -65,6 +69,20 @@ func (l *Link) Follow(ctx context.Context, base string, changed func(up bool), s
 	}
 }
 
+func (l *Link) stream(ctx context.Context, c *client.Client, base string, see func(feed.Event)) {
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	l.mu.Lock()
+	stop := context.AfterFunc(l.sound, cancel)
+	l.mu.Unlock()
+	defer stop()
+	_ = c.Events(ctx, base, see) // however it ends, the answer is to open it again
+}
+
+// Recheck breaks the streams if the core is frozen, which would leave them
+// open and silent.
+func (l *Link) Recheck(ctx context.Context) { _, _ = l.reconnect(ctx) }
+
 func (l *Link) reconnect(ctx context.Context) (*client.Client, error) {
 	l.connecting.Lock()
 	defer l.connecting.Unlock()
@@ -77,7 +95,10 @@ func (l *Link) reconnect(ctx context.Context) (*client.Client, error) {
 	if l.client == nil && l.failure == nil {
 		close(l.tried)
 	}
-	l.client, l.failure = c, err
+	if l.client, l.failure = c, err; err != nil {
+		l.cut()
+		l.sound, l.cut = context.WithCancel(context.Background())
+	}
 	return c, err
 }
 

@@ -7,11 +7,13 @@ import (
 	"net/http/httptest"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"testing/synctest"
 	"time"
 
 	"lookout/app/client"
+	"lookout/backend/endpoint"
 )
 
 func TestACoreThatCannotStartIsRetriedEverMoreSlowlyAndExplained(t *testing.T) {
@@ -39,4 +41,29 @@ func TestACoreThatCannotStartIsRetriedEverMoreSlowlyAndExplained(t *testing.T) {
 			t.Errorf("got %d %s", answer.Code, answer.Body)
 		}
 	})
+}
+
+func TestAFrozenCoreTakesTheLinkDown(t *testing.T) {
+	silent := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, req *http.Request) {
+		w.(http.Flusher).Flush()
+		<-req.Context().Done()
+	}))
+	t.Cleanup(silent.Close)
+	var frozen atomic.Bool
+	l := New(func(context.Context) (*client.Client, error) {
+		if frozen.Load() {
+			return nil, client.ErrFrozen
+		}
+		return &client.Client{Endpoint: endpoint.Endpoint{APIAddress: silent.Listener.Addr().String()}}, nil
+	})
+	changes := make(chan bool, 8)
+	go l.Follow(t.Context(), "", func(up bool) { changes <- up }, nil)
+	if !<-changes {
+		t.Fatal("the link did not come up")
+	}
+	frozen.Store(true)
+	l.Recheck(t.Context())
+	if <-changes {
+		t.Error("the link stayed up")
+	}
 }
