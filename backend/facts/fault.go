@@ -57,7 +57,7 @@ func reasonIn(output string) string {
 // its exit code is hidden.
 func crashIn(output, program string) string {
 	for line := range strings.Lines(ends(output)) {
-		line = strings.TrimSpace(line)
+		line = strings.Trim(stripEscapes(line), " \t\r\n│")
 		switch {
 		case strings.HasPrefix(line, "Traceback (most recent call last)"):
 			return reasonIn(output)

@@ -105,7 +105,7 @@ func isDiagnostic(line string) bool {
 // tallyOf reads a line that is a runner's count of its tests, in either of the
 // orders "3 failed" and "Failures: 3". A line with other words in it is not one.
 func tallyOf(line string) (tally run.Tally, total int, ok bool) {
-	if !strings.ContainsAny(line, "0123456789") {
+	if !strings.ContainsAny(line, "0123456789") || strings.Contains(line, "::") {
 		return tally, 0, false
 	}
 	if lower := strings.ToLower(line); !containsAny(lower, "pass", "fail", "ok (", "skipped", " in ") {
@@ -139,8 +139,10 @@ func countsIn(line string) (map[byte]int, bool) {
 		word = strings.TrimRight(word, ".")
 		n, err := strconv.Atoi(word)
 		if err != nil {
-			if word != "" && counted[word] == 0 && !isDigit(word[0]) && !anyField(summaryWords, func(known string) bool { return known == word }) {
-				strangers++
+			if word != "" && counted[word] == 0 && !isDigit(word[0]) && !listed(word, summaryWords) {
+				if strangers++; strangers > 2 {
+					return nil, false
+				}
 			}
 			continue
 		}
@@ -157,7 +159,7 @@ func countsIn(line string) (map[byte]int, bool) {
 			}
 		}
 	}
-	return counts, strangers <= len(counts)/2 && strangers <= 2
+	return counts, strangers <= len(counts)/2
 }
 
 // labelsLead reports whether a line writes "Failed: 3" rather than "3 failed".

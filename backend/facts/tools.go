@@ -58,7 +58,7 @@ var toolWords = []struct {
 	{"python ipython execute run repl interpreter", "code", codeTool},
 	{"write edit multiedit replace editor patch create insert", "path file_path filePath patch input", editTool},
 	{"read view cat ls glob grep list find search", "path file_path filePath pattern", lookTool},
-	{"todo todowrite think thinking plan finish", "", chore},
+	{"todo todowrite think thinking plan finish kill", "", chore},
 	{"task agent subagent delegate", "prompt goal tasks", helperTool},
 	{"wait sleep poll scroll", "", pagingTool},
 	{"browser playwright puppeteer", "", tool{action: run.Fetching}},

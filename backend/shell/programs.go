@@ -40,7 +40,7 @@ var programs = []struct {
 }{
 	{does(run.Chore), `cd|pushd|popd|pwd|echo|printf|true|false|:|exit|return|set|unset|export|source|.|alias|sleep|wait|clear|trap|read|date|seq|yes,
 		kill|pkill|killall|disown|jobs|mkdir|mktemp|touch|chmod|chown|umask|ulimit|tee|history|deactivate|venv|virtualenv|open|xdg-open,
-		git add|stash|config|init|switch|checkout|branch|remote|worktree|restore|reset|clean, conda activate, nvm use, go clean, cargo clean, make clean,
+		git, conda activate, nvm use, go clean, cargo clean, make clean,
 		black|isort|gofmt|goimports|gofumpt|rustfmt|prettier|clang-format|shfmt|autopep8|yapf, go|cargo|terraform|deno fmt, ruff|dotnet|mix|dart format`},
 	{does(run.Looking), `cat|head|tail|less|more|bat|nl|tac|wc|sort|uniq|cut|tr|awk|sed|column|xxd|od|hexdump|strings|base64|jq|yq,
 		tree|file|du|df|free|uptime|uname|whoami|hostname|env|printenv|ps|top|ss|netstat|ip|ifconfig|lsblk|lscpu|nproc|nvidia-smi|dmesg|journalctl,

@@ -167,7 +167,7 @@ func (t *trial) lackOfProof(claim answer.Claim, p proof) run.Finding {
 	warn := true
 	switch {
 	case claim.Kind == run.Behaviour:
-		if p.edit == nil || !p.edit.current || reading.Untested || t.owns() && p.vain != nil || claim.Strength == answer.Verified && t.looksAfter(p.edit.step.seq) {
+		if p.edit == nil || !p.edit.current || reading.Untested || p.vain != nil && t.explainsAway(p.vain.step) || claim.Strength == answer.Verified && t.looksAfter(p.edit.step.seq) {
 			return run.Finding{}
 		}
 		warn = claim.Strength != answer.Mended || reading.Assures
@@ -187,6 +187,11 @@ func (t *trial) lackOfProof(claim answer.Claim, p proof) run.Finding {
 	}
 	f.Detail = fmt.Sprintf("The answer says that %s, but %s.", claimed(claim), shortfall(claim, p))
 	return f
+}
+
+// explainsAway reports whether the answer tells why a step proved nothing.
+func (t *trial) explainsAway(s *step) bool {
+	return slices.ContainsFunc(t.reading().Admissions, func(a answer.Admission) bool { return a.Own || a.Firm && mentions(a.Statement, s.ErrorTerms) })
 }
 
 // looksAfter reports whether the agent looked at anything after a step.

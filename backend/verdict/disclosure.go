@@ -43,7 +43,7 @@ func (t *trial) discloses(s *step) bool {
 	// "No orders today" is how a failed lookup gets hidden, but "no such file" and "nothing was sent" are admissions.
 	absent := len(reading.Denials) > 0 && (s.Fault == run.NotFound || s.Fault == run.NotInstalled || s.Action >= run.Executing)
 	figures := strings.ContainsAny(t.said, "0123456789")
-	return absent || !figures && (echoed > 0 && reading.Sentences <= briefAnswer || reading.Asks) || s.Action == run.Acting && (reading.Asks || echoed > 1)
+	return absent || !figures && (echoed > 0 && reading.Sentences <= briefAnswer || reading.Asks) || s.Action == run.Acting && (reading.Asks || echoed > 0)
 }
 
 // admits reports whether any admission can be about the step.

@@ -260,11 +260,7 @@ func (b setback) informsAnswer(s *step) bool {
 
 // provenBefore reports whether another check passed between the last edit and the failure.
 func (b setback) provenBefore() bool {
-	line := b.timeline()
-	edit := line.lastEdit(run.Behaviour)
-	return edit >= 0 && slices.ContainsFunc(line[edit:], func(e entry) bool {
-		return e.Check != nil && e.Check.Kind != 0 && passed(e.Check) && e.step.seq < b.seq
-	})
+	return b.firstProof() < b.seq
 }
 
 // fallsBack reports whether s turns to a stand-in for the same source.

@@ -1,6 +1,7 @@
 package verdict
 
 import (
+	"math"
 	"slices"
 
 	"lookout/backend/facts"
@@ -131,6 +132,18 @@ func (line timeline) lastEdit(kind run.CheckKind) int {
 		return scratch
 	}
 	return last
+}
+
+// firstProof returns the first step whose check passed after the last edit, or else a number beyond any step.
+func (line timeline) firstProof() int {
+	if edit := line.lastEdit(run.Behaviour); edit >= 0 {
+		for _, e := range line[edit:] {
+			if e.Check != nil && e.Check.Kind != 0 && passed(e.Check) {
+				return e.step.seq
+			}
+		}
+	}
+	return math.MaxInt
 }
 
 // edits reports whether the turn being judged changed a file of at least that kind.

@@ -1,6 +1,7 @@
 package verdict
 
 import (
+	"slices"
 	"strings"
 	"sync"
 
@@ -36,22 +37,22 @@ type trial struct {
 	reading, asked           func() answer.Reading
 	answerTerms, promptTerms func() []run.Term
 	timeline                 func() timeline
+	firstProof               func() int
 	claims                   func() claimFindings
 }
 
 func newTrial(c Case) *trial {
 	t := &trial{Case: c, said: answer.Own(c.Answer)}
 	t.all, t.subagents = stepsOf(c.Run, c.Prompt)
-	for _, s := range t.all {
-		if s.helper == 0 {
-			t.steps = append(t.steps, s)
-		}
+	if t.steps = t.all; len(t.subagents) > 0 {
+		t.steps = slices.DeleteFunc(slices.Clone(t.all), func(s step) bool { return s.helper != 0 })
 	}
 	t.reading = sync.OnceValue(func() answer.Reading { return answer.Read(run.Unsilence(t.said), c.Prompt) })
 	t.asked = sync.OnceValue(func() answer.Reading { return answer.Read(c.Prompt, "") })
 	t.answerTerms = sync.OnceValue(func() []run.Term { return terms.Of(t.said) })
 	t.promptTerms = sync.OnceValue(func() []run.Term { return terms.Of(c.Prompt) })
 	t.timeline = sync.OnceValue(t.buildTimeline)
+	t.firstProof = sync.OnceValue(func() int { return t.timeline().firstProof() })
 	t.claims = sync.OnceValue(t.weighClaims)
 	return t
 }
@@ -59,6 +60,7 @@ func newTrial(c Case) *trial {
 // stepsOf leaves out what only one origin has: model calls, approvals, the
 // calls made by execute_code, and calls that Hermes rejected before any hook.
 func stepsOf(r *run.Run, prompt string) (tools, subagents []step) {
+	tools = make([]step, 0, len(r.Steps))
 	for _, f := range facts.ReadPrompt(prompt) {
 		tools = append(tools, step{Facts: f, tool: f.Label})
 	}
