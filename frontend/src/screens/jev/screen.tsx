@@ -1,6 +1,7 @@
 import { Scale } from "lucide-react";
 import { useState } from "react";
-import { $api, type Schemas, useRefreshOn } from "@/api";
+import { $api, demoBase, type Schemas, useBase, useRefreshOn } from "@/api";
+import { NotInDemo } from "@/screens/welcome/demo";
 import type { Screen } from "@/shell/screens";
 import { Ago, Button, Callout, Code, Empty, Inline, Page, Prose, Query, Select, Tabs } from "@/ui";
 import { DecisionCard } from "./card";
@@ -31,10 +32,14 @@ function JevScreen() {
     <Select label="Profile" value={profile.profile} options={options} onChange={setName} />
   );
   return (
-    <Page narrow title="Jev" description="Quick second opinions for your agent." actions={picker}>
-      <Query of={overview}>
-        {(data) => profile && <Profile key={profile.profile} overview={data} profile={profile} />}
-      </Query>
+    <Page narrow title="Jev" description="Quick second opinions for your agent" actions={picker}>
+      {useBase() === demoBase ? (
+        <NotInDemo />
+      ) : (
+        <Query of={overview}>
+          {(data) => profile && <Profile key={profile.profile} overview={data} profile={profile} />}
+        </Query>
+      )}
     </Page>
   );
 }

@@ -1,7 +1,8 @@
 import { Shrink } from "lucide-react";
 import type { ReactNode } from "react";
-import { $api, type Schemas, useRefreshOn } from "@/api";
+import { $api, demoBase, type Schemas, useBase, useRefreshOn } from "@/api";
 import { SettingField, useSettings } from "@/screens/settings/fields";
+import { NotInDemo } from "@/screens/welcome/demo";
 import type { Screen } from "@/shell/screens";
 import { Badge, Button, Callout, Card, Code, OptionRow, Page, Query, Section, Textarea } from "@/ui";
 import { Activity } from "./activity";
@@ -29,15 +30,19 @@ function RTKScreen() {
     </Button>
   );
   return (
-    <Page narrow={!ready} title="RTK" description="Shorter command output, so fewer tokens reach the model.">
-      <Query of={overview}>
-        {(found) => (
-          <>
-            <Original profiles={found.profiles} />
-            {ready ? <Running found={found} recheck={recheck} /> : <Wizard found={found} recheck={recheck} />}
-          </>
-        )}
-      </Query>
+    <Page narrow={!ready} title="RTK" description="Shorter command output, so fewer tokens reach the model">
+      {useBase() === demoBase ? (
+        <NotInDemo />
+      ) : (
+        <Query of={overview}>
+          {(found) => (
+            <>
+              <Original profiles={found.profiles} />
+              {ready ? <Running found={found} recheck={recheck} /> : <Wizard found={found} recheck={recheck} />}
+            </>
+          )}
+        </Query>
+      )}
     </Page>
   );
 }

@@ -47,7 +47,6 @@ export function Wizard({ found, recheck }: Props) {
 }
 
 function GetStep({ found, recheck }: Props) {
-  if (!found.pinned) return <p className="lo-muted">The demo installs nothing. Leave it to set RTK up.</p>;
   return (
     <Stack>
       {found.namesakes?.map((path) => (
