@@ -6,8 +6,8 @@ type Health = { label: string; tone: Tone; icon?: LucideIcon; href?: string };
 
 /** Says on every screen whether Lookout can see Hermes. It is green only on the core's recent word. */
 export function HealthLink({ down }: { down: boolean }) {
-  const { data, error } = useStatus();
-  const { label, tone, icon, href = "#/settings/doctor" } = down || error ? unreachable : healthOf(data);
+  const { data } = useStatus();
+  const { label, tone, icon, href = "#/settings/doctor" } = down ? unreachable : healthOf(data);
   return (
     <a className="lo-nav-item lo-health" href={href} title={data?.problem}>
       <ToneIcon tone={tone} icon={icon} />

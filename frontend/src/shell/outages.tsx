@@ -1,23 +1,22 @@
 import { KeyRound, Unplug } from "lucide-react";
-import { $api, setBase, useBase } from "@/api";
+import { setBase, useBase, useStatus } from "@/api";
 import { Button, CodeBlock, Empty, errorText, Page, Prose } from "@/ui";
 
 /** Stands in for every screen while the core cannot be reached, because none of them could be trusted. */
 export function CoreDown() {
   const base = useBase();
-  // A refused WebSocket gives no reason. This request does, and it ends a session that the core has forgotten.
-  const probe = $api.useQuery("get", "/api/status", {}, { refetchInterval: 3000 });
+  const probe = useStatus();
   if (base === "") {
     return (
       <Page title="Not connected">
         <Empty
           icon={Unplug}
           tone="bad"
-          title="Lookout's core is not running"
-          actions={<CodeBlock text="lookout start" copy />}
+          title="Lookout's core does not answer"
+          actions={<CodeBlock text="lookout doctor" copy />}
         >
-          Nothing is being recorded. Hermes works as usual, and the runs that Lookout misses are imported when the core
-          is back. Hermes's next turn starts it, and so does this command.
+          Hermes works as usual, and the runs that Lookout misses are imported when the core is back. Hermes's next turn
+          starts a core that has stopped. This command tells what is wrong.
         </Empty>
       </Page>
     );

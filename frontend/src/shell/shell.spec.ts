@@ -6,6 +6,7 @@ test("a link signs in one tab, once, and the page never looks well while the cor
   context,
 }) => {
   const { url } = JSON.parse(await core.cli("--link", "--json"));
+  await page.clock.install();
   await page.goto(`${url}&to=/runs`);
   await expect(page.getByText("No runs yet")).toBeVisible();
   expect(page.url()).not.toContain("code=");
@@ -18,8 +19,16 @@ test("a link signs in one tab, once, and the page never looks well while the cor
   await expectAccessible(second, "signed-out");
   await second.close();
 
+  core.signal("SIGSTOP");
+  await expect(async () => {
+    await page.clock.fastForward(16_000);
+    await expect(page.getByRole("link", { name: "Not connected" })).toBeVisible({ timeout: 200 });
+  }).toPass();
+  core.signal("SIGCONT");
+  await expect(page.getByText("No runs yet")).toBeVisible();
+
   await core.stop();
-  await expect(page.getByText("Lookout's core is not running")).toBeVisible();
+  await expect(page.getByText("Lookout's core does not answer")).toBeVisible();
   await expect(page.getByRole("link", { name: "Not connected" })).toBeVisible();
   await expect(page.getByText("No runs yet")).toBeHidden();
   await expectAccessible(page, "core-down");

@@ -1,7 +1,7 @@
 import { Compass } from "lucide-react";
 import { useEffect, useState } from "react";
 import { useStatus } from "@/api";
-import { link } from "@/api/events";
+import { useCoreDown } from "@/api/status";
 import { Empty, LinkButton, Page } from "@/ui";
 import { Banners } from "./banners";
 import { Boundary } from "./boundary";
@@ -17,7 +17,7 @@ import "./shell.css";
 
 export function Shell() {
   const [overlay, setOverlay] = useState<"palette" | "shortcuts">();
-  const down = link.useValue() === "down";
+  const down = useCoreDown();
   const close = () => setOverlay(undefined);
 
   useKeys({

@@ -61,7 +61,12 @@ export class Core {
     });
   }
 
+  signal(name: "SIGSTOP" | "SIGCONT") {
+    this.server?.kill(name);
+  }
+
   async stop() {
+    this.signal("SIGCONT");
     for (const plugin of this.plugins.splice(0)) plugin.close();
     const server = this.server;
     this.server = undefined;
