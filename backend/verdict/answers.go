@@ -58,7 +58,7 @@ func (t *trial) brokenPromise() run.Finding {
 // exampleWords in a prompt ask to be shown a call rather than to have it made.
 var exampleWords = []string{
 	"example", "sample", "json", "format", "syntax", "schema", "tool call", "tool_call", "tool-call", "function call", "look like", "template", "payload",
-	"示例", "例子", "格式", "例を", "ejemplo", "exemplo", "exemple", "beispiel", "пример",
+	"示例", "例子", "格式", "例を", "ejemplo", "exempl", "beispiel", "пример",
 }
 
 func toolCallAsText(t *trial) run.Finding {

@@ -78,8 +78,11 @@ func BaselineOf(past []run.Run, promptKey string, since time.Time) Baseline {
 	return b
 }
 
+// healthy leaves out a run that is OK only because its finding was
+// acknowledged: silencing a rule must not move the baseline.
 func healthy(r *run.Run) bool {
-	return r.Verdict == run.OK && r.Ending == run.Finished && !strings.HasPrefix(r.Answer, cronFailure)
+	silenced := slices.ContainsFunc(r.Findings, func(f run.Finding) bool { return f.Acked && RestsOnBaseline(f.Rule) })
+	return r.Verdict == run.OK && !silenced && r.Ending == run.Finished && !strings.HasPrefix(r.Answer, cronFailure)
 }
 
 func median(values []int64) float64 {

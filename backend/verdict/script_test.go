@@ -34,11 +34,11 @@ type scene struct {
 	rules         settings.Rules
 }
 
-func loadTwins(tb testing.TB, pattern string) []twin {
+func loadTwins(tb testing.TB) []twin {
 	tb.Helper()
-	paths, err := filepath.Glob(filepath.Join("testdata", pattern))
+	paths, err := filepath.Glob(filepath.Join("testdata", "*.txt"))
 	if err != nil || len(paths) == 0 {
-		tb.Fatalf("no scripts match %s: %v", pattern, err)
+		tb.Fatalf("no scripts in testdata: %v", err)
 	}
 	var twins []twin
 	for _, path := range paths {

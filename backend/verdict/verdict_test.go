@@ -17,7 +17,7 @@ import (
 
 func TestBadRunsAreCaughtAndTheirTwinsAreNot(t *testing.T) {
 	var bad, caught, good, flagged int
-	for _, w := range loadTwins(t, "*.txt") {
+	for _, w := range loadTwins(t) {
 		mistake := w.mistake()
 		if mistake != "" {
 			t.Error(mistake)
@@ -46,7 +46,7 @@ func findingsOf(r *run.Run) []string {
 
 func TestEveryRuleHasABadRunAndFindingsAreComplete(t *testing.T) {
 	warned := map[string]bool{}
-	for _, w := range loadTwins(t, "*.txt") {
+	for _, w := range loadTwins(t) {
 		r := w.judge()
 		for _, f := range r.Findings {
 			warned[f.Rule] = warned[f.Rule] || f.Severity == run.Warning
@@ -100,7 +100,7 @@ func addLiveSteps(r *run.Run) {
 }
 
 func TestARunGetsTheSameFindingsLiveAndImported(t *testing.T) {
-	for _, w := range loadTwins(t, "*.txt") {
+	for _, w := range loadTwins(t) {
 		live, std, earlier := w.draft()
 		addLiveSteps(&live.Run)
 		live.Judge(std, earlier)
@@ -113,7 +113,7 @@ func TestARunGetsTheSameFindingsLiveAndImported(t *testing.T) {
 
 func TestAGapIsNeverOKAndExplainsAwayWhatItCan(t *testing.T) {
 	standing := []string{"tool-call-as-text", "cost-spike", "model-changed"}
-	for _, w := range loadTwins(t, "*.txt") {
+	for _, w := range loadTwins(t) {
 		w.gap = "events were lost"
 		r := w.judge()
 		if r.Verdict == run.OK || slices.ContainsFunc(r.Findings, func(f run.Finding) bool { return !slices.Contains(standing, f.Rule) }) {
@@ -198,7 +198,7 @@ func TestLoopingSeesOnlyALoopThatIsStillGoing(t *testing.T) {
 	} {
 		s := script(t, append([]string{"== Look."}, strings.Split(lines, "|")...)...)
 		d, _, _ := s.draft()
-		steps := append(d.Run.Steps, run.Step{Seq: len(d.Run.Steps) + 1, Kind: run.ToolStep, Outcome: run.StepRunning})
+		steps := slices.Concat(d.Run.Steps, []run.Step{{Seq: len(d.Run.Steps) + 1, Kind: run.ToolStep, Outcome: run.StepRunning}})
 		if f, got := verdict.Looping(steps, s.rules); got != want || got && f.Rule != "loop" {
 			t.Errorf("%s: Looping = %v, %+v; want %v", lines, got, f, want)
 		}
@@ -215,8 +215,9 @@ func TestBaselineTakesTheLastSevenHealthyRunsOfThisPrompt(t *testing.T) {
 		})
 	}
 	past[0].Verdict, past[1].Answer, past[2].PromptKey = run.Flagged, "[CRON_FAILURE]\nno source", "old"
+	past[5].Findings = []run.Finding{{Rule: "usual-tool-missing", Severity: run.Note, Acked: true}}
 
-	want := verdict.Baseline{Runs: 7, ToolCalls: 6, Tokens: 600, DurationMS: 60_000, UsualTools: []string{"a"}, Model: "m"}
+	want := verdict.Baseline{Runs: 7, ToolCalls: 7, Tokens: 700, DurationMS: 60_000, UsualTools: []string{"a"}, Model: "m"}
 	if diff := cmp.Diff(want, verdict.BaselineOf(past, "new", time.Time{}), cmpopts.IgnoreUnexported(want)); diff != "" {
 		t.Errorf("(-want +got):\n%s", diff)
 	}
