@@ -29,6 +29,10 @@ fi
 [ -n "$missing" ] || exit 0
 
 echo "Lookout needs these packages:$missing" >&2
+case "$missing" in *openssh-server*)
+	echo "The tests start an sshd of their own, but its package also switches on ssh logins to this machine." >&2
+	echo "To switch those off afterwards: sudo systemctl disable --now ssh" >&2 ;;
+esac
 if ! command -v apt-get >/dev/null; then
 	echo "Install their equivalents with your package manager, then run make again." >&2
 	exit 1

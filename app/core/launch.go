@@ -34,7 +34,7 @@ var inherited = []string{
 // Connect returns a client of the core. It starts one if none runs, or if the
 // one that runs is older than this program.
 func (p Place) Connect(ctx context.Context) (*client.Client, error) {
-	c, err := client.Dial(ctx, p.Dir)
+	c, err := p.dial(ctx)
 	if err == nil && !version.NewerThan(c.Endpoint.Version) || errors.Is(err, client.ErrFrozen) {
 		return c, err
 	}
@@ -58,6 +58,19 @@ func (p Place) Connect(ctx context.Context) (*client.Client, error) {
 		return nil, fmt.Errorf("start the core: %w", err)
 	}
 	return c, nil
+}
+
+// dial tells a frozen core, which holds the lock, from a silent stranger on a dead core's port.
+func (p Place) dial(ctx context.Context) (*client.Client, error) {
+	c, err := client.Dial(ctx, p.Dir)
+	if errors.Is(err, client.ErrFrozen) {
+		lock := p.lock()
+		defer lock.Close()
+		if free, _ := lock.TryLock(); free {
+			return nil, client.ErrNotRunning
+		}
+	}
+	return c, err
 }
 
 // launch starts a core that outlives this process. The channel gets the reason if it ends.
@@ -99,7 +112,7 @@ func isWithheld(variable string) bool {
 // Stop ends the core and waits until it has let go of its folder. It returns
 // [client.ErrNotRunning] if there was none.
 func (p Place) Stop(ctx context.Context) error {
-	c, err := client.Dial(ctx, p.Dir)
+	c, err := p.dial(ctx)
 	if err != nil {
 		return err
 	}

@@ -11,7 +11,7 @@ import (
 )
 
 // Witnessed reports whether a run may raise alerts. History and samples are not news.
-func Witnessed(r *run.Run) bool { return r.Origin == run.Live || r.Origin == run.Bridged }
+func Witnessed(r *run.Run) bool { return r.Origin != run.Imported }
 
 // Flagged returns the cause for a run that has ended, if it has warnings. The
 // same rules flagging the same job, or the same conversation, are a repeat.

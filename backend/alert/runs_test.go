@@ -17,7 +17,7 @@ func TestOnlyAWitnessedRunWithAnUnacknowledgedWarningIsACause(t *testing.T) {
 		{run.Live, warning, true},
 		{run.Bridged, warning, true},
 		{run.Imported, warning, false},
-		{run.Demo, warning, false},
+		{run.Demo, warning, true},
 		{run.Live, run.Finding{Severity: run.Note}, false},
 		{run.Live, run.Finding{Severity: run.Warning, Acked: true}, false},
 	} {

@@ -52,14 +52,15 @@ func TestEachTurnIsToldOnce(t *testing.T) {
 		play func(*Relay, *notebook)
 		want string
 	}{
-		"replayed":            {func(r *Relay, _ *notebook) { play(r, "a", true, whole[:3]...); play(r, "a", true, whole...) }, told},
-		"in two windows":      {func(r *Relay, _ *notebook) { play(r, "a", true, whole...); play(r, "b", true, whole...) }, told},
-		"twice, unnumbered":   {func(r *Relay, _ *notebook) { play(r, "a", false, whole...); play(r, "b", false, whole...) }, told},
-		"stored from hooks":   {func(r *Relay, n *notebook) { n.reported = "stored"; play(r, "a", true, whole...) }, ""},
-		"joined late":         {func(r *Relay, _ *notebook) { play(r, "a", true, whole[2:]...) }, "tool_start tool_end answer turn_end"},
-		"only edits are told": {func(r *Relay, _ *notebook) { play(r, "a", true, begin, result) }, "turn_start tool_end lost"},
-		"no tool is told":     {func(r *Relay, _ *notebook) { play(r, "a", true, info, begin, complete) }, "turn_start lost model_end answer turn_end"},
-		"the window left":     {func(r *Relay, _ *notebook) { play(r, "a", true, begin, call); r.Interrupted("a") }, "turn_start tool_start lost"},
+		"replayed":             {func(r *Relay, _ *notebook) { play(r, "a", true, whole[:3]...); play(r, "a", true, whole...) }, told},
+		"in two windows":       {func(r *Relay, _ *notebook) { play(r, "a", true, whole...); play(r, "b", true, whole...) }, told},
+		"twice, unnumbered":    {func(r *Relay, _ *notebook) { play(r, "a", false, whole...); play(r, "b", false, whole...) }, told},
+		"stored from hooks":    {func(r *Relay, n *notebook) { n.reported = "stored"; play(r, "a", true, whole...) }, ""},
+		"joined late":          {func(r *Relay, _ *notebook) { play(r, "a", true, whole[2:]...) }, "tool_start tool_end answer turn_end"},
+		"only edits are told":  {func(r *Relay, _ *notebook) { play(r, "a", true, begin, result) }, "turn_start tool_end lost"},
+		"no tool is told":      {func(r *Relay, _ *notebook) { play(r, "a", true, info, begin, complete) }, "turn_start lost model_end answer turn_end"},
+		"the window left":      {func(r *Relay, _ *notebook) { play(r, "a", true, begin, call); r.Interrupted("a") }, "turn_start tool_start lost"},
+		"no totals to tell by": {func(r *Relay, _ *notebook) { play(r, "a", true, begin, complete) }, "turn_start lost answer turn_end"},
 		"hooks speak after Desktop": {func(r *Relay, _ *notebook) {
 			play(r, "a", true, info, begin)
 			r.Hooked(&run.Tell{Kind: run.TurnStarted, Session: "stored"})

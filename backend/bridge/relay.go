@@ -165,7 +165,10 @@ func (r *Relay) step(key sessionKey, s *session, e *Event) {
 }
 
 func (r *Relay) isHooked(session, call string) bool {
-	return session != "" && (r.hooked.Contains(session) || r.sink.Reported(session)) || call != "" && r.hooked.Contains(call)
+	if session == "" {
+		return call != "" && r.hooked.Contains(call) // a last resort, since some providers reuse call ids
+	}
+	return r.hooked.Contains(session) || r.sink.Reported(session)
 }
 
 // Interrupted marks the open turns that a window was reporting, because it has

@@ -42,9 +42,9 @@ func (t teller) translate() {
 }
 
 func (t teller) complete(turn *turn, p *Payload) {
-	used := since(t.session.usage, p.Usage)
-	if used.Calls > 1 && len(turn.calls) == 0 {
-		t.sink.Lost(turn.id, used.Calls-1) // the model went on, so it called tools that Desktop did not hear of
+	used, known := since(t.session.usage, p.Usage)
+	if len(turn.calls) == 0 && (used.Calls > 1 || !known) {
+		t.sink.Lost(turn.id, 1) // unless the model spoke only once, it may have called tools that Desktop did not hear of
 	}
 	end := run.Tell{Kind: run.ModelEnded, Usage: run.Tokens{Input: used.Input, Output: used.Output, CacheRead: used.CacheRead}}
 	status := "completed"
@@ -63,10 +63,13 @@ func (t teller) complete(turn *turn, p *Payload) {
 	t.tell(run.Tell{Kind: run.TurnEnded, Status: status})
 }
 
-// since returns what a turn used, or nothing if the totals before it are not known.
-func since(before, after *Usage) Usage {
-	if before == nil || after == nil || after.Input < before.Input {
-		return Usage{}
+// since returns what a turn used, if that can be told from the session's totals.
+func since(before, after *Usage) (used Usage, known bool) {
+	switch {
+	case after != nil && after.Calls == 1:
+		return *after, true
+	case before == nil || after == nil || after.Input < before.Input:
+		return Usage{}, false
 	}
-	return Usage{after.Input - before.Input, after.Output - before.Output, after.CacheRead - before.CacheRead, after.Calls - before.Calls}
+	return Usage{after.Input - before.Input, after.Output - before.Output, after.CacheRead - before.CacheRead, after.Calls - before.Calls}, true
 }

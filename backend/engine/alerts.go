@@ -94,16 +94,15 @@ func (a *Alerts) Mirror(host string, alerts []alert.Alert) {
 
 // change edits the book, then saves it and tells whoever must know.
 func (a *Alerts) change(edit func(b *alert.Book, now time.Time)) {
-	if a.e.Demo {
-		return
-	}
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	now := time.Now().UTC()
 	edit(a.book, now)
 	for _, notice := range a.book.Notices(now, func(profile string) bool { return a.e.Settings.For(profile).Alerts.HideDetail }) {
-		a.e.Feed.Publish("notice", notice)
-		a.e.Phone.post(notice)
+		if !a.e.Demo {
+			a.e.Feed.Publish("notice", notice)
+			a.e.Phone.post(notice)
+		}
 	}
 	changed := a.book.Changed()
 	if changed {
@@ -123,6 +122,9 @@ func (a *Alerts) change(edit func(b *alert.Book, now time.Time)) {
 func (a *Alerts) review(ctx context.Context) {
 	ctx = context.WithoutCancel(ctx) // a look that was cut short would read as blindness
 	a.e.Jobs.look(ctx, func(jobs finder) {
+		if a.e.Demo {
+			return // no scheduler runs the sample jobs
+		}
 		hearing, spend := a.listen(ctx), a.e.Jobs.overspend()
 		a.change(func(b *alert.Book, now time.Time) {
 			for _, f := range []finder{jobs, hearing, spend, a.waiting(now)} {

@@ -31,10 +31,12 @@ const (
 
 func (l *live) endingOf(status string) run.Ending {
 	switch {
-	case status == "interrupted":
-		return run.Interrupted
 	case status == "failed", l.modelDown:
 		return run.Errored
+	case status == "interrupted":
+		return run.Interrupted
+	case status == "" && l.Run.ModelCalls == 0 && l.Run.Gap == "":
+		return run.Errored // before 0.21, Hermes has no word for a turn that it could not even begin
 	default:
 		return run.Finished
 	}
@@ -116,7 +118,7 @@ func (r *Recorder) Lost(sender string) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	for _, l := range r.runs {
-		if l.sender == sender && l.Run.Ending == run.Open {
+		if l.sender == sender && (l.Run.Ending == run.Open || l.guessedEnd) {
 			l.Run.Gap = gapDropped
 			r.dirty[l] = true
 		}
@@ -181,14 +183,16 @@ func (l *live) patience() time.Duration {
 	}
 }
 
-// Forget drops the closed runs among ids, or all closed runs if none are
-// given, so that a deleted run is not stored again.
+// Forget keeps the closed runs among ids from being stored again after their
+// deletion. With no ids it drops every closed run. Open runs are stored anew.
 func (r *Recorder) Forget(ids ...string) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	for id, l := range r.runs {
 		switch {
 		case len(ids) > 0 && !slices.Contains(ids, id):
+		case l.Run.Ending != run.Open && len(ids) > 0:
+			l.replaced = true
 		case l.Run.Ending != run.Open:
 			r.forget(l)
 		default:

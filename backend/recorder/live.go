@@ -24,6 +24,7 @@ type live struct {
 
 	answered   bool
 	modelDown  bool // the last word from the model was an error that Hermes will not retry
+	replaced   bool // deleted from the store, and held only as context for later turns
 	guessedEnd bool // closed for silence, so another event reopens it
 
 	running map[stepKey][]runningStep

@@ -75,7 +75,8 @@ func (r *Recorder) Record(e *run.Tell) []Update {
 		updates = r.closeEarlierTurns(e)
 	}
 	at, ok := r.place(e)
-	if !ok {
+	// Hermes repeats the last turn's end when its session is closed, however that turn went.
+	if !ok || at.replaced || e.Kind == run.TurnEnded && at.parent == 0 && at.Run.Ending != run.Open {
 		return updates
 	}
 	at.heardAt = time.Now()
@@ -107,11 +108,9 @@ func (r *Recorder) place(e *run.Tell) (place, bool) {
 		return at, true
 	}
 	if at, ok = r.helpers[e.Session]; !ok {
-		// A subagent whose start was lost is no run of a user's, and a lone end says nothing.
-		if e.Source == "subagent" || e.Kind == run.TurnEnded && !r.isStored(e) {
+		if at.live = r.open(e); at.live == nil {
 			return place{}, false
 		}
-		at = place{live: r.open(e)}
 	}
 	r.turns[e.Turn] = at
 	at.keys = append(at.keys, e.Turn)
@@ -124,15 +123,19 @@ func (r *Recorder) place(e *run.Tell) (place, bool) {
 
 func runID(e *run.Tell) string { return run.NewID(string(e.Origin), e.Turn) }
 
-func (r *Recorder) isStored(e *run.Tell) bool {
-	_, ok := r.archive.Stored(runID(e))
-	return ok
-}
-
+// open starts or resumes the run of an event. It returns nil for a subagent
+// whose start was lost, and for a straggler of a turn that is over.
 func (r *Recorder) open(e *run.Tell) *live {
+	if e.Source == "subagent" {
+		return nil
+	}
 	l := newLive(e)
 	if e.Kind != run.TurnStarted {
-		if stored, ok := r.archive.Stored(l.Run.ID); ok {
+		stored, found := r.archive.Stored(l.Run.ID)
+		if e.Kind == run.TurnEnded || found && stored.Whole() || !found && e.Kind == run.HelperEnded {
+			return nil
+		}
+		if found {
 			l.resume(stored)
 		}
 		l.Run.Gap = cmp.Or(l.Run.Gap, gapStart)
@@ -203,7 +206,7 @@ func (r *Recorder) Amend(id string, change func(*run.Run)) bool {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	l, ok := r.runs[id]
-	if ok {
+	if ok = ok && !l.replaced; ok {
 		change(&l.Run)
 		r.dirty[l] = true
 	}
@@ -237,7 +240,9 @@ func (r *Recorder) Drain() []run.Run {
 	defer r.mu.Unlock()
 	changed := make([]run.Run, 0, len(r.dirty))
 	for l := range r.dirty {
-		changed = append(changed, l.drain())
+		if !l.replaced {
+			changed = append(changed, l.drain())
+		}
 	}
 	clear(r.dirty)
 	return changed

@@ -173,6 +173,37 @@ func TestSilenceClosesARunAndNewsReopensIt(t *testing.T) {
 	})
 }
 
+func TestLateEventsLeaveAFinishedRunAsItWas(t *testing.T) {
+	closing := run.Tell{Kind: run.TurnEnded, Status: "interrupted"}
+	r := newRig()
+	r.tell("a1", start, edit, claim, finish)
+	r.tell("b1", start, run.Tell{Kind: run.ModelEnded, Error: "503", Final: true}, closing)
+	r.tell("c1", start, run.Tell{Kind: run.Answered, Text: "The context is too small."}, run.Tell{Kind: run.TurnEnded})
+	r.get("a1")
+	r.Recorder = New(r)
+	r.tell("a1", run.Tell{Kind: run.HelperEnded, Child: "k"}, closing)
+	r.tell("k1", run.Tell{Kind: run.ToolStarted, Source: "subagent"})
+	got := []run.Verdict{r.get("a1").Verdict, r.get("b1").Verdict, r.get("c1").Verdict}
+	if !slices.Equal(got, []run.Verdict{run.Flagged, run.Failed, run.Failed}) || len(r.stored) != 3 {
+		t.Errorf("got %v among %d runs", got, len(r.stored))
+	}
+}
+
+func TestReplacedTurnStillExcusesTheNext(t *testing.T) {
+	r := newRig()
+	r.tell("a1", start, edit, run.Tell{Kind: run.Answered, Text: "Edited."}, finish)
+	r.tell("a2", start)
+	r.Lost("hermes")
+	r.tell("a2", finish)
+	broken := r.get("a2").ID
+	delete(r.stored, broken)
+	r.Forget(broken)
+	r.tell("a3", start, claim, finish)
+	if got := r.get("a3"); len(got.Warnings()) > 0 || len(r.stored) != 2 {
+		t.Errorf("got %+v among %d runs", got.Findings, len(r.stored))
+	}
+}
+
 func TestSilencedRuleOnlyNotes(t *testing.T) {
 	r := newRig()
 	r.silenced = []string{"claim-unproven"}

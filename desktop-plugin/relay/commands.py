@@ -2,7 +2,7 @@
 
 import argparse
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Awaitable, Callable, Sequence
 from typing import Any
 
 from . import host
@@ -13,8 +13,15 @@ from .link import Link
 def add_slash_command(ctx: Any, link: Link, name: str, description: str, args_hint: str = "") -> None:
     """Registers a slash command that the core answers."""
 
-    def handle(raw_args: str = "", **_: Any) -> str:
-        return link.command(name, raw_args)
+    def handle(raw_args: str = "", **_: Any) -> str | Awaitable[str]:
+        import asyncio  # slow to import, and seldom needed
+
+        try:
+            asyncio.get_running_loop()
+        except RuntimeError:
+            return link.command(name, raw_args)
+        # The gateway calls this on the loop that serves every chat, and awaits what it gets.
+        return asyncio.to_thread(link.command, name, raw_args)
 
     ctx.register_command(name, handle, description=description, args_hint=args_hint)
 

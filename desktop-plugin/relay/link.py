@@ -16,6 +16,7 @@ from .stream import Stream
 
 ASK_TIMEOUT = 0.1
 COMMAND_TIMEOUT = 15.0
+WAKE_TIMEOUT = 3.0
 # After a missed deadline nothing is asked for this long, so a frozen core costs almost nothing.
 PAUSE = 5.0
 MAX_IDLE = 16
@@ -43,7 +44,7 @@ class Link:
         self._sender = os.urandom(8).hex()
         self._stream = Stream(self.core, self._sender)
         self._idle: deque[Connection] = deque()
-        self._paused_until = 0.0
+        self._paused_until = self._asleep_until = 0.0
 
     def tell(self, kind: str, **fields: Any) -> None:
         """Queues an event. Its values must not be changed afterwards."""
@@ -106,9 +107,16 @@ class Link:
         reply = self._request("command", {"name": name, "text": text or ""}, COMMAND_TIMEOUT)
         return str(reply.get("error") or reply.get("result") or "")
 
+    def _wake(self, timeout: float) -> bool:
+        """Starts the core if need be and brings it up to date, unless that has just failed."""
+        if time.monotonic() < self._asleep_until:
+            return False
+        if not (awake := bool(self.ask_in_order("sync", timeout))) and not self.core.starting:
+            self._asleep_until = time.monotonic() + PAUSE
+        return awake
+
     def _request(self, op: str, body: Message, timeout: float) -> Message:
-        # Going through the stream first starts the core if need be, and brings it up to date.
-        if not self.ask_in_order("sync", 3.0):
+        if not self._wake(min(timeout, WAKE_TIMEOUT)):
             return {"error": "Lookout's core does not answer. Run `lookout doctor`." if self.core.binary() else MISSING}
         deadline = time.monotonic() + timeout
         try:

@@ -17,15 +17,21 @@ class Turns:
 
     def __init__(self) -> None:
         self._by_session: Recent[str] = Recent()
+        self._sources: Recent[str] = Recent()
         self._ignored: Recent[bool] = Recent()
 
     def of(self, kw: Message) -> str:
         """Before 0.21 the answer's hook has no turn id, so it is carried over from earlier hooks."""
         return kw.get("turn_id") or self._by_session.get(kw.get("session_id")) or ""
 
+    def source_of(self, kw: Message) -> str | None:
+        """Tool hooks do not say which platform their turn is on."""
+        return kw.get("platform") or self._sources.get(kw.get("turn_id"))
+
     def remember(self, kw: Message) -> None:
         if kw.get("session_id") and kw.get("turn_id"):
             self._by_session.put(kw["session_id"], kw["turn_id"])
+            self._sources.put(kw["turn_id"], kw.get("platform") or "")
 
     def hook(self, callback: Callable[[Message], Any]) -> Callable[..., Any]:
         """Makes a safe hook of a callback, which never sees a background review."""
@@ -61,7 +67,7 @@ class _Recorder:
             task=kw.get("task_id"),
             request=kw.get("api_request_id"),
             call=kw.get("tool_call_id"),
-            source=kw.get("platform"),
+            source=self._turns.source_of(kw),
             **fields,
         )
 
