@@ -10,7 +10,7 @@ import (
 	"lookout/backend/run"
 )
 
-// Witnessed reports whether a run may raise alerts. History and samples are not news.
+// Witnessed reports whether a run may raise alerts. History is not news.
 func Witnessed(r *run.Run) bool { return r.Origin != run.Imported }
 
 // Flagged returns the cause for a run that has ended, if it has warnings. The
