@@ -46,7 +46,7 @@ func TestSetupRecordsEveryProfileAndUninstallUndoesIt(t *testing.T) {
 	var first, second, undone install.Report
 	l.JSON(&first, "setup", "--yes")
 	l.JSON(&second, "setup", "--yes")
-	if want := []string{"plugin default", "plugin work", "enable default", "enable work", "core"}; !slices.Equal(setupChanges(first), want) || setupChanges(second) != nil {
+	if want := []string{"plugin default", "plugin work", "enable default", "enable work", "desktop", "core"}; !slices.Equal(setupChanges(first), want) || setupChanges(second) != nil {
 		t.Fatalf("setup reported %+v, and then %+v", first, second)
 	}
 	if kept := l.Read(filepath.Join(l.Home, "config.yaml.before-lookout")); kept != config {
@@ -67,7 +67,7 @@ func TestSetupRecordsEveryProfileAndUninstallUndoesIt(t *testing.T) {
 	}
 
 	l.JSON(&undone, "uninstall")
-	if want := []string{"enable default", "enable work", "plugin default", "plugin work", "core"}; !slices.Equal(setupChanges(undone), want) {
+	if want := []string{"desktop", "enable default", "enable work", "plugin default", "plugin work", "core"}; !slices.Equal(setupChanges(undone), want) {
 		t.Errorf("uninstall reported %+v", undone)
 	}
 	for _, profile := range hermes.Profiles(l.Home) {

@@ -13,6 +13,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"lookout/backend/bridge"
 	"lookout/backend/hermes"
 )
 
@@ -54,11 +55,12 @@ func setUp(t *testing.T, in *Installer, options Options) Report {
 	return report
 }
 
+// wantOutcomes leaves out the Hermes Desktop plugin, which has a test of its own.
 func wantOutcomes(t *testing.T, report Report, want ...string) {
 	t.Helper()
 	var got []string
 	for _, change := range report.Changes {
-		if change.Outcome == Changed || change.Outcome == Failed {
+		if change.Step != "desktop" && (change.Outcome == Changed || change.Outcome == Failed) {
 			got = append(got, fmt.Sprint(change.Step, " ", change.Outcome))
 		}
 	}
@@ -79,6 +81,16 @@ func TestSetupCanBeRepeatedAndUndone(t *testing.T) {
 	wantOutcomes(t, in.Uninstall(t.Context()))
 	if left, _ := os.ReadDir(filepath.Join(profile.Home, "plugins")); len(left) > 0 {
 		t.Errorf("left behind: %v", left)
+	}
+}
+
+func TestTheDesktopPluginComesAndGoes(t *testing.T) {
+	in, _ := newInstaller(t)
+	if setUp(t, in, Options{}); !bridge.IsIn(bridge.Folder(in.Root)) {
+		t.Error("setup did not write it")
+	}
+	if in.Uninstall(t.Context()); exists(bridge.Folder(in.Root)) {
+		t.Error("uninstall left its folder")
 	}
 }
 

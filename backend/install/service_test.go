@@ -4,6 +4,7 @@ package install
 
 import (
 	"encoding/xml"
+	"fmt"
 	"io"
 	"os"
 	"path/filepath"
@@ -64,7 +65,7 @@ func TestARefusedServiceLeavesNoFile(t *testing.T) {
 	fakeSystemd(t, in, os.Getenv("HOME"), "enable")
 	report := setUp(t, in, Options{Service: true})
 	wantOutcomes(t, report, "plugin changed", "service failed")
-	if in.Service(t.Context()).Installed || !strings.Contains(report.Changes[2].Detail, "Access denied") {
+	if in.Service(t.Context()).Installed || !strings.Contains(fmt.Sprint(report.Changes), "Access denied") {
 		t.Errorf("got %+v", report)
 	}
 }

@@ -25,6 +25,7 @@ type step struct {
 var steps = []step{
 	{name: "plugin", perProfile: true, do: exclusively(copyPlugin), undo: exclusively(removePlugin), refresh: exclusively(refreshPlugin)},
 	{name: "enable", perProfile: true, do: exclusively(enablePlugin), undo: exclusively(disablePlugin)},
+	{name: "desktop", do: emitBridge, undo: removeBridge},
 	{name: "login", undo: removeLoginItem},
 	{name: "service", final: true, do: installService, undo: removeService},
 	{name: "core", final: true, do: startCore, undo: stopCore},
