@@ -103,7 +103,7 @@ func TestSherpaSwitchesAndHints(t *testing.T) {
 
 func TestSherpaShowsResetsAndForgets(t *testing.T) {
 	b := newGuardBench(t, nil)
-	b.sherpa("log", "No guardrail has had to act yet.")
+	b.sherpa("log", "No intervention has been recorded yet.")
 	b.intervene("20260101_a", "patch", "first @everyone")
 	b.intervene("20260102_b", "terminal", "second")
 	b.sherpa("status", "By tool: patch 1, terminal 1\nBy model: small 2")
@@ -119,7 +119,7 @@ func TestSherpaShowsResetsAndForgets(t *testing.T) {
 	if _, err := b.Purge(); err != nil {
 		t.Fatal(err)
 	}
-	b.sherpa("log", "No guardrail has had to act yet.")
+	b.sherpa("log", "No intervention has been recorded yet.")
 	if kept, _, _ := b.Guardrails.table.Get(guardKey); len(kept.Ledger.Entries) > 0 {
 		t.Errorf("a purge left %v", kept)
 	}

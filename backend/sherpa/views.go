@@ -113,7 +113,7 @@ func (r request) aliases() (Answer, error) {
 	return p.with(tools)
 }
 
-const nothingYet = "No guardrail has had to act yet."
+const nothingYet = "No intervention has been recorded yet."
 
 func (r request) telemetry() (Answer, error) {
 	const usual, most = 30, 200

@@ -41,7 +41,7 @@ export function Activity({ report }: { report: Report }) {
   const { all } = report.tallies;
   if (all.total === 0 && report.recent.length === 0) {
     return (
-      <Empty icon={ShieldCheck} title="Nothing has needed mending yet">
+      <Empty icon={ShieldCheck} title="Nothing mended yet">
         When a guardrail repairs a call, refuses one or gives the model a hint, it shows here, before and after.
       </Empty>
     );

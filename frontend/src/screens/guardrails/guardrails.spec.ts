@@ -19,7 +19,7 @@ test("shows what the guardrails did to a real run, as text", async ({ page, core
     },
   });
   await core.open("/guardrails");
-  await expect(page.getByText("Nothing has needed mending yet")).toBeVisible();
+  await expect(page.getByText("Nothing mended yet")).toBeVisible();
   await expectAccessible(page, "guardrails-empty");
 
   await core.hermes("-z", "Write up the notes. (script fumbles)");

@@ -2,7 +2,7 @@ import { FlaskConical, ShieldCheck } from "lucide-react";
 import { $api, useRefreshOn } from "@/api";
 import { navigate } from "@/shell/router";
 import type { Screen, ScreenProps } from "@/shell/screens";
-import { Callout, capitalize, Page, Prose, Query, Select, Tabs } from "@/ui";
+import { Callout, capitalize, LinkButton, Page, Prose, Query, Select, Tabs } from "@/ui";
 import { Activity } from "./activity";
 import { Hints } from "./hints";
 import type { Report } from "./report";
@@ -38,7 +38,7 @@ function GuardrailsScreen({ detail, params }: ScreenProps) {
   return (
     <Page
       title="Guardrails"
-      description="Fumbled calls are mended as they happen. What is not certain is left alone."
+      description="Fumbled calls, mended as they happen"
       actions={
         scope && (
           <Select
@@ -72,7 +72,17 @@ function Notices({ report }: { report: Report }) {
   return (
     <>
       {report.problems.map((problem) => (
-        <Callout key={problem} tone="warn">
+        <Callout
+          key={problem}
+          tone="warn"
+          actions={
+            problem.includes("`lookout setup`") && (
+              <LinkButton small href="#/welcome">
+                Set up
+              </LinkButton>
+            )
+          }
+        >
           <Prose text={problem} />
         </Callout>
       ))}
