@@ -39,6 +39,7 @@ function commands(inDemo: boolean, onShortcuts: () => void): Action[] {
 
 export function Palette({ onClose, onShortcuts }: Props) {
   const [text, setText] = useState("");
+  const [picked, setPicked] = useState("");
   const q = useDeferredValue(text.trim());
   const found = $api.useQuery(
     "get",
@@ -54,8 +55,13 @@ export function Palette({ onClose, onShortcuts }: Props) {
     run();
   };
   const words = text.toLowerCase().split(/\s+/);
-  const group = (heading: string, actions: Action[]) => {
-    const matching = actions.filter(({ label }) => words.every((word) => label.toLowerCase().includes(word)));
+  const matches = ({ label }: Action) => words.every((word) => label.toLowerCase().includes(word));
+  const [toPlaces, toCommands] = [places().filter(matches), commands(inDemo, onShortcuts).filter(matches)];
+  // Runs arrive after the keystroke, when cmdk has already picked its first item.
+  const values = [...toPlaces, ...toCommands].map(({ label }) => label).concat(runs.map(({ id }) => id));
+  const selected = values.includes(picked) ? picked : (values[0] ?? "");
+
+  const group = (heading: string, matching: Action[]) => {
     return (
       matching.length > 0 && (
         <Command.Group heading={heading}>
@@ -73,15 +79,22 @@ export function Palette({ onClose, onShortcuts }: Props) {
 
   return (
     <Modal className="lo-palette" aria-label="Command palette" onClose={onClose}>
-      <Command label="Search runs, screens and commands" shouldFilter={false} vimBindings={false} loop>
+      <Command
+        label="Search runs, screens and commands"
+        value={selected}
+        onValueChange={setPicked}
+        shouldFilter={false}
+        vimBindings={false}
+        loop
+      >
         <div className="lo-palette-search">
           <Search size={16} />
           <Command.Input value={text} onValueChange={setText} placeholder="Search runs, screens and commands" />
         </div>
         <Command.List>
           <Command.Empty>{found.isFetching ? "Searching…" : "Nothing matches."}</Command.Empty>
-          {group("Go to", places())}
-          {group("Commands", commands(inDemo, onShortcuts))}
+          {group("Go to", toPlaces)}
+          {group("Commands", toCommands)}
           {runs.length > 0 && (
             <Command.Group heading="Runs">
               {runs.map((run) => (

@@ -44,12 +44,12 @@ test("the palette finds runs, screens and commands", async ({ page, core }) => {
   await core.open("/settings");
   const choose = async (words: string, option: RegExp) => {
     await page.keyboard.press("Control+k");
-    await page.getByRole("dialog").getByRole("combobox").fill(words);
+    await page.getByRole("dialog").getByRole("combobox").pressSequentially(words, { delay: 30 });
     await expect(page.getByRole("option", { name: option, selected: true })).toBeVisible();
     await page.keyboard.press("Enter");
   };
 
-  await choose("ferns", /Water the ferns/);
+  await choose("the ferns", /Water the ferns/);
   await expect(page.getByRole("heading", { level: 1 })).toHaveText("Water the ferns.");
   await page.keyboard.press("Control+k");
   await expectAccessible(page, "palette");
