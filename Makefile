@@ -63,7 +63,8 @@ lint: $(TOOLS)/packages $(TOOLS)/golangci/bin/golangci-lint $(TEST_TOOLS_BIN)/py
 	$(TOOLS)/golangci/bin/golangci-lint run --build-tags $(WINDOW_TAGS) . ./app/... ./backend/... ./build/openapi ./build/bench ./desktop-plugin ./frontend
 	$(TEST_TOOLS_BIN)/ruff check .
 	$(TEST_TOOLS_BIN)/ruff format --check .
-	cd desktop-plugin/relay && $(TEST_TOOLS_BIN)/mypy --strict --ignore-missing-imports --explicit-package-bases .
+	cd desktop-plugin && $(TEST_TOOLS_BIN)/mypy --strict --ignore-missing-imports --explicit-package-bases relay dashboard
+	$(TEST_TOOLS_BIN)/mypy --strict --ignore-missing-imports build/bench
 	cd frontend && npm run lint && npm run typecheck
 
 ## bench: the speed figures. SHERPA and AGENTSVIEW name two baselines; ONLY picks benchmarks by name.

@@ -172,7 +172,9 @@ func TestEveryKindOfStepIsRecordedWithoutItsSecrets(t *testing.T) {
 	has("a failure that keeps its placeholders", func(s run.Step) bool {
 		return s.Outcome == run.StepFailed && s.ExitCode == 3 && strings.Contains(s.Args, "max_tokens: 4096 ${API_KEY}")
 	})
-	has("binary", func(s run.Step) bool { return strings.HasPrefix(s.Args, "head") && strings.Contains(s.Result, "binary") })
+	has("binary", func(s run.Step) bool {
+		return strings.HasPrefix(s.Args, "head") && strings.Contains(s.Result, "binary")
+	})
 	has("inside a script", func(s run.Step) bool { return s.Args == "echo nested" && under(s, "execute_code") })
 	has("a helper's", func(s run.Step) bool { return s.Args == "echo from the helper" && under(s, "subagent") })
 	if runs := l.Runs(); len(runs) != 1 || r.Verdict != run.Flagged {

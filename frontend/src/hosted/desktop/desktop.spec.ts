@@ -19,7 +19,7 @@ const theme = `
   body { margin: 0; font-family: system-ui; background: light-dark(#fafafb, #121214); }
   body > div { display: grid; grid-template: minmax(0, 1fr) 24px / minmax(0, 1fr) 300px; height: 100vh; }
   aside { border-left: 1px solid var(--ui-stroke-tertiary); }
-  footer { grid-column: 1 / -1; display: flex; justify-content: end; border-top: 1px solid var(--ui-stroke-tertiary); }`;
+  body > div > footer { grid-column: 1 / -1; display: flex; justify-content: end; border-top: 1px solid var(--ui-stroke-tertiary); }`;
 
 /** Opens the stand-in from a file, as Desktop is, and loads the plugin that the core emits. */
 async function openDesktop(page: Page, core: Core, surface: Surface, edit = (text: string) => text) {
@@ -74,7 +74,7 @@ for (const surface of ["old", "new"] as const) {
     await core.write("config.yaml", "plugins:\n  enabled: [lookout]\n");
     await core.write("plugins/lookout/plugin.yaml", "name: lookout\n");
     await openDesktop(page, core, surface);
-    const [chip, pane, main] = [page.locator("footer button"), page.locator("aside"), page.locator("main")];
+    const [chip, pane, main] = [page.locator("footer > button"), page.locator("aside"), page.locator("main")];
     await expect(chip).toHaveText("Lookout");
 
     // A local session, which hooks report and Desktop hears as well.

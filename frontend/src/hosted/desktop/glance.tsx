@@ -21,9 +21,8 @@ const useActivity = (source: Source) => useRead(source, "/api/activity", "activi
 export function Chip({ source, onClick }: { source: Source; onClick: () => void }) {
   const status = useStatus(source).data;
   const alerts = useRead<Schemas["Alert"][]>(source, "/api/alerts", "alerts").data ?? [];
-  const call = useActivity(source)
-    ?.runs.flatMap((lane) => lane.calls)
-    .at(-1);
+  const calls = useActivity(source)?.runs.flatMap((lane) => lane.calls) ?? [];
+  const call = calls.findLast(({ mood }) => mood === "working") ?? calls.at(-1);
   const findings = alerts.filter((alert) => alert.kind === "run-flagged").length;
   const others = alerts.length - findings;
   const words = [findings > 0 && plural(findings, "finding"), others > 0 && plural(others, "alert")].filter(Boolean);
