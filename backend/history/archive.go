@@ -152,7 +152,8 @@ func (s *session) continues(parent *session) bool {
 
 // segments yields s and the sessions that continue it.
 func (s *session) segments(yield func(*session) bool) {
-	for ; s != nil && yield(s); s = s.next {
+	for s != nil && yield(s) {
+		s = s.next
 	}
 }
 

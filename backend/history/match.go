@@ -103,10 +103,10 @@ func keeper(t *Turn, stored []run.Run) *run.Run {
 	switch {
 	case best.Ending == run.Open, best.Whole() && best.Origin != run.Imported:
 		return best
-	case best.Whole() && !(whole && grown), !best.Whole() && !whole && !grown:
-		return best
+	case whole && grown, !best.Whole() && (whole || grown):
+		return nil
 	}
-	return nil
+	return best
 }
 
 // worth ranks the runs that tell of one turn.

@@ -84,9 +84,10 @@ func (s *recordScanner) skipBlanks() {
 // that passes limit bytes.
 func (s *recordScanner) next(limit int64) (record, bool) {
 	for s.skipBlanks(); s.c == '[' || s.c == ']' || s.c == ',' || s.c == '\x1a'; s.skipBlanks() {
-		if s.c == '[' {
+		switch s.c {
+		case '[':
 			s.arrays++
-		} else if s.c == ']' {
+		case ']':
 			s.arrays--
 		}
 		s.advance()

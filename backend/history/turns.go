@@ -169,7 +169,7 @@ func (s *splitter) callFor(m message) int {
 	if m.tool == "" || s.turn.Ending != run.BrokeOff {
 		return -1
 	}
-	s.turn.Calls = append(calls, run.Call{ID: m.callID, Tool: m.tool, Unread: true})
+	s.turn.Calls = append(s.turn.Calls, run.Call{ID: m.callID, Tool: m.tool, Unread: true})
 	return len(calls)
 }
 
