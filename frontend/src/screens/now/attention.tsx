@@ -1,6 +1,7 @@
-import { CircleCheck, CircleDashed, EyeOff, Hand, X } from "lucide-react";
+import { CircleCheck, CircleDashed, EyeOff, Hand, TriangleAlert, X } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { $api, type Run, type Schemas, setBase } from "@/api";
+import { RunRow } from "@/screens/runs/row";
 import {
   Ago,
   Badge,
@@ -12,11 +13,12 @@ import {
   LinkButton,
   Prose,
   plural,
+  Stack,
   type Tone,
   ToneIcon,
   useNow,
 } from "@/ui";
-import { type Concern, calmOf, concernsOf } from "./concerns";
+import { type Concern, calmOf, concernsOf, isTroubled } from "./concerns";
 import { useHealth } from "./queries";
 
 const shownAtFirst = 3;
@@ -38,22 +40,32 @@ export function Attention() {
 
   const today = runs.data.runs.filter((run) => now - Date.parse(run.started_at) < day);
   const heard = status.data.last_heard_at;
+  const troubled = today.filter(isTroubled).slice(0, shownAtFirst);
   return (
-    <Headline {...calmOf(status.data, today)}>
-      {heard ? (
-        <>
-          Last heard from Hermes <Ago time={heard} />.
-        </>
-      ) : (
-        "The plugin is enabled. A Hermes that was already running must be restarted to load it."
-      )}{" "}
-      <DaySummary runs={today} more={Boolean(runs.data.next) && today.length === runs.data.runs.length} />
-    </Headline>
+    <Stack>
+      <Headline {...calmOf(status.data, today)}>
+        {heard ? (
+          <>
+            Last heard from Hermes <Ago time={heard} />.
+          </>
+        ) : (
+          "The plugin is enabled. A Hermes that was already running must be restarted to load it."
+        )}{" "}
+        <DaySummary runs={today} more={Boolean(runs.data.next) && today.length === runs.data.runs.length} />
+      </Headline>
+      {troubled.length > 0 && (
+        <Card flush>
+          {troubled.map((run) => (
+            <RunRow key={run.id} run={run} />
+          ))}
+        </Card>
+      )}
+    </Stack>
   );
 }
 
 function Headline({ tone, title, children }: { tone: Tone; title: string; children?: ReactNode }) {
-  const Icon = tone === "ok" ? CircleCheck : CircleDashed;
+  const Icon = tone === "ok" ? CircleCheck : tone === "warn" ? TriangleAlert : CircleDashed;
   return (
     <div className="lo-now-headline" data-tone={tone}>
       <span className="lo-now-headline-icon">

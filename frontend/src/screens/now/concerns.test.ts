@@ -36,7 +36,8 @@ test("the all-clear needs word from Hermes and a day without trouble or gaps", (
   const imported = (started_at: string): Run => ({ ...run("ok"), origin: "import", started_at });
   expect(calmOf(status(), [imported("2026-03-02T08:00:00Z")]).tone).toBe("ok");
   expect(calmOf(status(), [imported("2026-03-02T10:00:00Z")]).tone).toBe("neutral");
-  for (const troubled of [run("incomplete"), run("failed"), run("flagged", [{ severity: "warning" }])]) {
-    expect(calmOf(status(), [run("ok"), troubled]).tone).toBe("neutral");
+  for (const troubled of [run("failed"), run("flagged", [{ severity: "warning" }])]) {
+    expect(calmOf(status(), [run("incomplete"), troubled]).tone).toBe("warn");
   }
+  expect(calmOf(status(), [run("ok"), run("incomplete")]).tone).toBe("neutral");
 });

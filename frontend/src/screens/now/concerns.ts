@@ -71,6 +71,8 @@ function blindSpots(status: Status, alerts: Alert[], processes: Process[]): Conc
 
 /** What the top of the screen says when nothing needs attention. Only the tone "ok" is an all-clear. */
 export function calmOf(status: Status, recentRuns: Run[]): { tone: Tone; title: string } {
+  const troubled = recentRuns.filter(isTroubled).length;
+  if (troubled > 0) return { tone: "warn", title: `${plural(troubled, "run is", "runs are")} worth a look` };
   if (!status.last_heard_at) return { tone: "neutral", title: "Waiting to hear from Hermes" };
   const heard = Date.parse(status.last_heard_at);
   if (recentRuns.some((run) => run.origin === "import" && Date.parse(run.started_at) > heard)) {
@@ -79,7 +81,10 @@ export function calmOf(status: Status, recentRuns: Run[]): { tone: Tone; title: 
   const unseen = recentRuns.filter((run) => run.verdict === "incomplete").length;
   if (unseen > 0)
     return { tone: "neutral", title: `No alerts, but ${plural(unseen, "run was", "runs were")} not fully seen` };
-  const troubled = (run: Run) =>
-    run.verdict === "failed" || run.findings.some((f) => f.severity === "warning" && !f.acked);
-  return recentRuns.some(troubled) ? { tone: "neutral", title: "No open alerts" } : { tone: "ok", title: "All clear" };
+  return { tone: "ok", title: "All clear" };
+}
+
+/** Whether a run failed, or has a warning that nobody has acknowledged. Imported runs raise no alert for either. */
+export function isTroubled(run: Run): boolean {
+  return run.verdict === "failed" || run.findings.some((finding) => finding.severity === "warning" && !finding.acked);
 }

@@ -39,7 +39,8 @@ export function Processes() {
 }
 
 function ProcessRow({ process }: { process: Process }) {
-  const uptime = Math.max(1000, Math.round((useNow(4000) - Date.parse(process.started_at)) / 1000) * 1000);
+  // Whole minutes, so that a quiet page is seldom drawn again.
+  const minutes = Math.floor((useNow() - Date.parse(process.started_at)) / 60_000);
   return (
     <li className="lo-now-process">
       <span className="lo-truncate">
@@ -50,7 +51,7 @@ function ProcessRow({ process }: { process: Process }) {
       <span className="lo-now-load lo-small lo-num">
         <span>{Math.round(process.cpu_percent)}% CPU</span>
         <span>{formatBytes(process.memory_bytes)}</span>
-        <span>up {formatDuration(uptime)}</span>
+        <span>up {minutes < 1 ? "<1m" : formatDuration(minutes * 60_000)}</span>
       </span>
     </li>
   );

@@ -32,7 +32,7 @@ test("a real Hermes's tool is on screen while it runs, and its call to the route
   try {
     await expect(figure(page, "Hephaestus, working")).toBeVisible({ timeout: 120_000 });
     await expect(page.getByRole("link", { name: /Hephaestus, working/ })).toContainText(/terminal[1-9]\d*s/);
-    await expect(page.getByRole("list", { name: "Hermes processes" })).toContainText(/CLI.*% CPU.*MiB.*up \d/);
+    await expect(page.getByRole("list", { name: "Hermes processes" })).toContainText(/CLI.*% CPU.*MiB.*up <?\d/);
     await expectAccessible(page, "now-working");
 
     expect(await moving(page), "with reduced motion").toBe(0);
@@ -49,7 +49,7 @@ test("a real Hermes's tool is on screen while it runs, and its call to the route
   }
 
   const card = page.getByRole("region", { name: "Decision card" });
-  await expect(card).toContainText(/terminal.*1 of 1 call succeeded.*Limited history/);
+  await expect(card).toContainText(/terminal.*Limited history.*1 of 1 call succeeded/);
   await expect(card.getByRole("meter")).toHaveCount(4);
   await expect(headline(page, "All clear")).toBeVisible();
   await expect(page.getByText("Last heard from Hermes")).toBeVisible();
@@ -105,7 +105,9 @@ test("parallel calls and a subagent stand side by side, under what needs attenti
   await expect(figure(page, "Cerberus, blocked")).toBeVisible();
   await expect(concerns).toHaveCount(1);
   await concerns.getByRole("button", { name: /Dismiss/ }).click();
-  await expect(headline(page, "No open alerts")).toBeVisible();
+  await expect(headline(page, "1 run is worth a look")).toBeVisible();
+  await expect(page.getByRole("link", { name: /Fix the cart total/ })).toBeVisible();
+  await expectAccessible(page, "now-troubled");
 
   await page.route("**/api/processes", (route) =>
     route.fulfill({ status: 500, json: { detail: "the test broke this" } }),

@@ -12,8 +12,8 @@ export function RecentCalls({ calls, onOpen }: { calls: Schemas["ActivityCall"][
         <li key={`${call.run_id}/${call.step}`}>
           <a {...linkTo(onOpen, call.run_id, call.step)} title={`${call.character.name}: ${call.line}`}>
             <Figure character={call.character.id} mood={call.mood} size={22} />
-            <span className="lo-recent-name lo-mono lo-truncate">{call.name}</span>
-            <span className="lo-recent-detail lo-truncate">{call.detail}</span>
+            <span className="lo-recent-name lo-truncate">{call.name}</span>
+            <span className="lo-recent-detail lo-mono lo-truncate">{call.detail}</span>
             <OutcomeMark outcome={call.outcome} compact={call.outcome === "ok"} />
             <span className="lo-recent-took lo-num">{call.duration_ms > 0 && formatDuration(call.duration_ms)}</span>
             <span className="lo-recent-when">

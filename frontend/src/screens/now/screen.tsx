@@ -2,7 +2,7 @@ import { Radar } from "lucide-react";
 import { type Schemas, useRefreshOn } from "@/api";
 import { DecisionCard } from "@/screens/tools/card";
 import type { Screen } from "@/shell/screens";
-import { Ago, Card, Count, Page, Query, Section } from "@/ui";
+import { Ago, Card, Count, Page, Query, Section, useNow } from "@/ui";
 import { Attention } from "./attention";
 import { concernsOf } from "./concerns";
 import { Processes, Recording } from "./health";
@@ -45,7 +45,7 @@ function NowScreen() {
       ? "Nothing can be seen until recording is on."
       : "Nothing is running. Each character wakes when its kind of tool is called.";
   return (
-    <Page title="Now">
+    <Page title="Now" description="What needs attention, and what Hermes is doing">
       <Attention />
       <Query of={activity}>
         {(current) => (
@@ -54,26 +54,28 @@ function NowScreen() {
               <Stage activity={current} quiet={quiet} />
             </Section>
             <div className="lo-now-columns">
-              <Section
-                title="Recent activity"
-                actions={
-                  <a className="lo-small" href="#/runs">
-                    All runs
-                  </a>
-                }
-              >
-                <Card flush>
-                  {current.recent.length === 0 ? (
-                    <p className="lo-now-none">No tool has been called yet.</p>
-                  ) : (
-                    <RecentCalls calls={current.recent} />
-                  )}
-                </Card>
-              </Section>
-              <div className="lo-now-aside">
+              <div className="lo-now-column">
                 {current.route && <Advice card={current.route} />}
-                <Processes />
+                <Section
+                  title="Recent activity"
+                  actions={
+                    <a className="lo-small" href="#/runs">
+                      All runs
+                    </a>
+                  }
+                >
+                  <Card flush>
+                    {current.recent.length === 0 ? (
+                      <p className="lo-now-none">No tool has been called yet.</p>
+                    ) : (
+                      <RecentCalls calls={current.recent} />
+                    )}
+                  </Card>
+                </Section>
+              </div>
+              <div className="lo-now-column">
                 <Recording />
+                <Processes />
               </div>
             </div>
           </>
@@ -83,7 +85,10 @@ function NowScreen() {
   );
 }
 
+const adviceLasts = 60 * 60 * 1000;
+
 function Advice({ card }: { card: Schemas["AdvisorCard"] }) {
+  if (useNow() - Date.parse(card.at) > adviceLasts) return null;
   const when = <Ago time={card.at} />;
   const asked = (
     <span className="lo-muted lo-small">

@@ -56,10 +56,11 @@ function placesNeeded(call: Call, calls: Call[]): number {
 
 function RunLane({ lane, now, onOpen }: { lane: Lane; now: number; onOpen?: OnOpen }) {
   const open = lane.verdict === "running";
-  const work = lane.calls.filter((call) => call.kind !== "model");
+  const delegated = lane.calls.some((call) => call.kind === "subagent"); // its tiles say all that the delegating call would
+  const work = lane.calls.filter((call) => call.kind !== "model" && !(delegated && call.name === "delegate_task"));
   // The model gets a tile only while there is no other, so that the row does not grow and shrink with every step.
   const calls = work.length > 0 ? work : lane.calls;
-  const thinking = calls.length < lane.calls.length;
+  const thinking = work.length > 0 && lane.calls.some((call) => call.kind === "model");
   const title = lane.title || "No prompt recorded";
   const where = [sourceName(lane.source), lane.profile !== "default" && lane.profile].filter(Boolean).join(" · ");
   return (
@@ -115,7 +116,7 @@ function CallTile({ call, under, now, onOpen }: { call: Call; under?: Call; now:
               aria-label={`Under ${under?.name ?? "another step"}`}
             />
           )}
-          <strong className="lo-mono lo-truncate" title={call.name}>
+          <strong className="lo-truncate" title={call.name}>
             {call.name}
           </strong>
           <span className="lo-call-time lo-num">
@@ -124,7 +125,7 @@ function CallTile({ call, under, now, onOpen }: { call: Call; under?: Call; now:
           {!running && <OutcomeMark outcome={call.outcome} compact />}
         </span>
         {call.detail && (
-          <span className="lo-call-detail lo-truncate" title={call.detail}>
+          <span className="lo-call-detail lo-mono lo-truncate" title={call.detail}>
             {call.detail}
           </span>
         )}

@@ -48,12 +48,7 @@ export function DecisionCard({ card, reason }: Props) {
     <section className="lo-decision" aria-label="Decision card">
       <div className="lo-decision-best">
         <Figure character={best.character.id} mood="working" size={32} />
-        <div className="lo-decision-name">
-          <strong className="lo-mono lo-truncate" title={best.skill}>
-            {best.skill}
-          </strong>
-          <Evidence choice={best} card={card} />
-        </div>
+        <Named choice={best} card={card} />
         <div className="lo-decision-score">
           <strong className="lo-num">{best.score.toFixed(1)}</strong>
           <span className="lo-muted lo-small">score</span>
@@ -85,29 +80,33 @@ export function DecisionCard({ card, reason }: Props) {
 }
 
 function Alternative({ choice, card }: { choice: Choice; card: Card }) {
-  const measured = factors.map(({ key, label }) => `${label} ${Math.round(choice.factors[key])}`).join(" · ");
+  const measured = factors
+    .map(({ key, label }) => `${key === "task_fit" ? "Fit" : label} ${Math.round(choice.factors[key])}`)
+    .join(" · ");
   return (
     <li>
       <Figure character={choice.character.id} mood="working" size={22} />
-      <div className="lo-decision-name">
-        <span className="lo-mono lo-truncate" title={choice.skill}>
-          {choice.skill}
-        </span>
-        <Evidence choice={choice} card={card} />
-      </div>
-      <span className="lo-num">{choice.score.toFixed(1)}</span>
+      <Named choice={choice} card={card} />
+      <span className="lo-decision-total lo-num">{choice.score.toFixed(1)}</span>
       <span className="lo-decision-measured lo-muted lo-small lo-num">{measured}</span>
     </li>
   );
 }
 
-function Evidence({ choice, card }: { choice: Choice; card: Card }) {
+function Named({ choice, card }: { choice: Choice; card: Card }) {
   return (
-    <span className="lo-decision-evidence lo-muted lo-small lo-num">
-      {formatNumber(choice.successes)} of {plural(choice.uses, "call")} succeeded
-      {choice.uses < card.minimum_observations && (
-        <Badge title={`Fewer than ${card.minimum_observations} calls`}>Limited history</Badge>
-      )}
-    </span>
+    <div className="lo-decision-name">
+      <div>
+        <span className="lo-decision-tool lo-mono lo-truncate" title={choice.skill}>
+          {choice.skill}
+        </span>
+        {choice.uses < card.minimum_observations && (
+          <Badge title={`Fewer than ${card.minimum_observations} calls`}>Limited history</Badge>
+        )}
+      </div>
+      <span className="lo-muted lo-small lo-num">
+        {formatNumber(choice.successes)} of {plural(choice.uses, "call")} succeeded
+      </span>
+    </div>
   );
 }
