@@ -14,8 +14,29 @@ const (
 )
 
 func (e *Engine) openRetention() error {
-	e.every(pruneEvery, func(context.Context) { e.warn(e.prune(), "prune old runs") })
+	var clock steadyClock
+	e.every(pruneEvery, func(context.Context) {
+		if clock.trusted(time.Now().Round(0), time.Since(e.startedAt)) {
+			e.warn(e.prune(), "prune old runs")
+		}
+	})
 	return nil
+}
+
+// steadyClock doubts the date for a day after it has leapt ahead by more than a
+// week, since pruning by a wrong date cannot be undone.
+type steadyClock struct {
+	last       time.Time
+	doubtUntil time.Duration // of uptime
+}
+
+func (c *steadyClock) trusted(now time.Time, uptime time.Duration) bool {
+	const day = 24 * time.Hour
+	if !c.last.IsZero() && now.Sub(c.last) > 7*day {
+		c.doubtUntil = uptime + day
+	}
+	c.last = now
+	return uptime >= c.doubtUntil
 }
 
 // retentionCutoff returns the start time before which runs are not kept.

@@ -204,6 +204,16 @@ func TestReplacedTurnStillExcusesTheNext(t *testing.T) {
 	}
 }
 
+func TestClockThatJumpsBackChangesNoVerdict(t *testing.T) {
+	r := newRig()
+	r.tell("a1", start, edit, command(run.ToolStarted, "c2", "pytest"))
+	r.clock -= 3600
+	r.tell("a1", command(run.ToolEnded, "c2", "pytest"), claim, finish)
+	if got := r.get("a1"); got.Verdict != run.OK || got.Duration() != 0 || got.Steps[1].DurationMS != 0 {
+		t.Errorf("got %s with %+v and %v", got.Verdict, got.Findings, outline(got))
+	}
+}
+
 func TestSilencedRuleOnlyNotes(t *testing.T) {
 	r := newRig()
 	r.silenced = []string{"claim-unproven"}

@@ -1,7 +1,7 @@
 import { Unplug } from "lucide-react";
 import type { ReactNode } from "react";
 import type { Schemas } from "@/api/types";
-import { Callout, Code, Empty, Loading } from "@/ui";
+import { Callout, Code, Empty, Loading, Prose } from "@/ui";
 import { type Source, useRead } from "./source";
 import "./hosted.css";
 
@@ -30,7 +30,7 @@ export function WhileConnected({ source, children }: { source: Source; children:
     <>
       {!status.recording && (
         <Callout tone="warn" title="Not recording this machine">
-          {status.problem?.replaceAll("`", "")}
+          <Prose text={status.problem ?? ""} />
         </Callout>
       )}
       {children}

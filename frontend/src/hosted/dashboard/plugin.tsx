@@ -2,7 +2,7 @@
 
 import { type ComponentType, useState } from "react";
 import type { Schemas } from "@/api/types";
-import { Ago, Card, Inline, plural, Stack, ToneIcon } from "@/ui";
+import { Ago, Card, Inline, Prose, plural, Stack, ToneIcon } from "@/ui";
 import { addStyles, useStatus, WhileConnected } from "../frame";
 import { RunsView } from "../runs";
 import { everything, type Source, useRead } from "../source";
@@ -63,7 +63,7 @@ function JobAlerts() {
     <Inline key={alert.id} align="start">
       <ToneIcon tone="warn" />
       <p>
-        <strong>{alert.title}.</strong> {alert.detail}{" "}
+        <strong>{alert.title}.</strong> <Prose text={alert.detail} />{" "}
         <span className="lo-muted">
           <Ago time={alert.last_at} />
         </span>

@@ -2,6 +2,7 @@ import { type ReactNode, useState } from "react";
 import type { Run } from "@/api/types";
 import { Button, Grid, Section } from "@/ui";
 import { warningsOf } from "./summary";
+import "./conversation.css";
 
 export function Conversation({ run }: { run: Run }) {
   const disputed = warningsOf(run).map((finding) => finding.sentence ?? "");
