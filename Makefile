@@ -7,8 +7,8 @@ WINDOW_TAGS      := desktop,production,webkit2_41
 GO_SOURCES       := $(shell find main.go app backend -name '*.go' ! -name '*_test.go')
 PAGE_SOURCES     := $(shell find frontend/src -type f ! -name '*.gen.*') frontend/index.html
 
-export GOFLAGS      += -trimpath
-export HERMES_BIN   ?= $(TOOLS)/hermes/bin/hermes
+export GOFLAGS := $(shell go env GOFLAGS) -trimpath
+export HERMES_BIN ?= $(TOOLS)/hermes/bin/hermes
 export TEST_TOOLS_BIN ?= $(TOOLS)/python/bin
 
 .PHONY: run build headless install test test-go test-python test-page test-programs lint bench dist api page clean
