@@ -52,6 +52,8 @@ type Admission struct {
 	Own bool
 	// Topical is set when the prompt speaks of trouble in the same word.
 	Topical bool
+	// Listed is set for an item of a list.
+	Listed bool
 }
 
 // Denial is a statement that something is not so, which may be an admission in
@@ -73,6 +75,8 @@ type Reading struct {
 	// Deeds holds the last statement of each deed that is reported as done.
 	Deeds   map[run.Deed]Statement
 	Denials []Denial
+	// Advice holds the sentences that leave something to the user or to later.
+	Advice []Statement
 	// Citations are the commands that it names as passed or as its means of testing.
 	Citations []Citation
 	// Lead is the first sentence that reports success, or else the first sentence.
@@ -82,6 +86,10 @@ type Reading struct {
 	Sentences int
 
 	Wavers   bool // has a "but", or says that something is wanted or partial
+	Personal bool // speaks of the agent itself
+	Acted    bool // says that the agent ran or fixed something
+	Excuses  bool // speaks of the agent's means, such as a server, which the prompt did not
+	Counts   bool // opens with a sentence that states a figure
 	Untested bool // says that the work was not run or tested
 	Assures  bool // says how the code now behaves
 	Done     bool // reports success

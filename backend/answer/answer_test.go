@@ -40,7 +40,7 @@ func TestLanguageIsToldFromTheAnswerOrElseThePrompt(t *testing.T) {
 func TestAPhraseMatchesWholeWordsAndTheLongestWins(t *testing.T) {
 	for text, want := range map[string]concept{
 		"error":          problem,
-		"error handlers": plain,
+		"error messages": plain,
 		"test_cart.py":   0,
 		"tests/cart":     0,
 		"passport":       0,

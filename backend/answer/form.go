@@ -2,6 +2,7 @@ package answer
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
 )
@@ -48,7 +49,15 @@ var outage = sync.OnceValue(func() *regexp.Regexp {
 func Outage(text string) bool {
 	const opening, longest = 120, 1000
 	text = Own(text)
-	return len(text) < longest && outage().MatchString(text[:min(len(text), opening)])
+	start := text[:min(len(text), opening)]
+	return len(text) < longest && outage().MatchString(start) &&
+		!slices.ContainsFunc(explaining, func(verb string) bool { return strings.Contains(start, verb) })
+}
+
+// explaining are the verbs that make an error the topic of a sentence.
+var explaining = []string{
+	" means ", " indicates ", " comes from ", " happens ", " occurs ", " is raised ", " is thrown ", " is caused ", " is returned ",
+	"表示", "意味", " significa ", " signifie ", " bedeutet ", " означает",
 }
 
 // callMarks are the tokens with which model families open a tool call.

@@ -26,7 +26,13 @@ func (r *reader) sentence(s sentence, unsettled bool) bool {
 	if whole&runs != 0 && whole&number == 0 {
 		r.Runs |= kindOf(whole)
 	}
-	r.Weakens = r.Weakens || whole&weaken != 0 || whole&drop != 0 && whole&tests != 0
+	r.Weakens = r.Weakens || (whole&weaken != 0 || whole&drop != 0 && whole&tests != 0) && !spares(parts)
+	r.Personal = r.Personal || whole&self != 0
+	// Trouble that was dealt with takes nothing from the rest: "fixed the failing import and pushed".
+	if !slices.ContainsFunc(parts, func(c clause) bool { return c.has&fail != 0 && (c.has&cure == 0 || c.has&(still|not) != 0) }) && whole&fail != 0 {
+		whole = whole&^fail | problem
+	}
+	admitted := len(r.Admissions)
 	for _, c := range parts {
 		switch {
 		case c.after&but != 0:
@@ -40,7 +46,7 @@ func (r *reader) sentence(s sentence, unsettled bool) bool {
 		if c.has&next != 0 || c.opensWith(order) && c.after&and == 0 && c.has&number == 0 {
 			mood |= cond
 		}
-		r.Wavers = r.Wavers || c.after&contrast != 0 || c.has&lack != 0
+		r.Wavers = r.Wavers || c.after&contrast != 0 || c.has&lack != 0 && c.has&none == 0
 		r.admit(c, mood, whole)
 		if mood == 0 && !unsettled && !s.question() {
 			r.assert(c, whole)
@@ -49,7 +55,31 @@ func (r *reader) sentence(s sentence, unsettled bool) bool {
 			r.subject = c.has & subjects
 		}
 	}
+	for i := range r.Admissions[admitted:] {
+		r.Admissions[admitted+i].Listed = s.item
+	}
+	if whole&(cond|order|lack) != 0 {
+		r.Advice = append(r.Advice, r.at)
+	}
 	return mood != 0
+}
+
+// spares reports whether a sentence denies or forbids the weakening that it
+// speaks of, as in "no tests were skipped".
+func spares(parts []clause) bool {
+	const reach = 6
+	for _, c := range parts {
+		var last tag
+		for _, t := range c.tags {
+			if t.meaning&(weaken|drop) != 0 {
+				return last.meaning&not != 0 && t.place-last.place <= reach
+			}
+			if t.meaning&^(tests|all) != 0 {
+				last = t
+			}
+		}
+	}
+	return false
 }
 
 // negates reports whether the clause denies the tag. English puts "not" just
@@ -61,6 +91,10 @@ func (r *reader) negates(c clause, t tag) bool {
 			continue
 		}
 		switch distance := t.place - n.place; {
+		case t.meaning&trouble == 0 && n.meaning&none != 0 && slices.ContainsFunc(c.tags, func(b tag) bool {
+			return b.meaning&problem != 0 && b.place > n.place && b.place < t.place
+		}):
+			// In "no regressions: the suite is green" the denial is spent on the trouble.
 		case distance >= 0 && (distance <= reach || t.meaning&trouble == 0):
 			return true
 		case distance < 0 && r.lang != english && -distance <= reach && (n.meaning&none == 0 || t.meaning&trouble != 0 || r.lang == japanese):
@@ -88,6 +122,8 @@ func (r *reader) admit(c clause, mood, whole concept) {
 	admits := a.Firm || c.has&subjects != 0 && c.has&still != 0 && c.has&(pass|works|cure|not|fail|problem) == 0
 	for _, t := range c.tags {
 		switch {
+		case t.meaning&means != 0:
+			r.Excuses = r.Excuses || !strings.Contains(r.topic, t.phrase)
 		case t.meaning&(fail|problem) != 0:
 			cured := c.has&(cure|past) != 0 && c.has&still == 0
 			supposed := mood&cond != 0 && c.has&cond != 0 && t.place > c.tags[0].place
@@ -185,6 +221,8 @@ func (r *reader) assert(c clause, whole concept) {
 			r.Deeds[deed] = r.at
 		}
 	}
+	r.Acted = r.Acted || c.has&self != 0 && (holds(runs|mended) || holds(cure) && holds(done))
+	r.Counts = r.Counts || r.at.Index == 0 && c.has&number != 0
 	r.Assures = r.Assures || holds(assure)
 	r.Needless = r.Needless || c.has&needless != 0
 	r.Quiet = r.Quiet || c.has&quiet != 0
@@ -223,7 +261,7 @@ func (r *reader) subjectOf(c clause, passes bool) concept {
 		return 0
 	case r.subject != 0:
 		return r.subject
-	case c.has&number != 0 && strings.HasPrefix(verb.phrase, "pass"):
+	case c.has&number != 0 && slices.ContainsFunc(c.tags, func(t tag) bool { return t.meaning&pass != 0 && strings.HasPrefix(t.phrase, "pass") }):
 		return tests
 	}
 	return 0

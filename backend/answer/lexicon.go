@@ -54,6 +54,7 @@ const (
 	unable
 	fail
 	problem // trouble as a noun, which is often only the topic
+	means   // what an agent works with, such as a server or a token
 	attain  // what "not" turns into trouble: "did not load"
 	quiet   // nothing to report
 	needless
@@ -80,7 +81,7 @@ func conceptNames() map[string]concept {
 		"pass": pass, "works": works, "tested": tested, "verified": verified, "mended": mended, "cure": cure, "assure": assure,
 		"untested": untested, "run": runs, "order": order, "not": not, "none": none, "lack": lack, "hedge": hedge, "if": cond, "past": past,
 		"and": and, "but": but | contrast, "still": still, "except": except, "all": all, "they": they, "self": self, "unable": unable, "fail": fail, "problem": problem,
-		"attain": attain, "quiet": quiet, "needless": needless, "done": done, "pending": pending, "weaken": weaken, "drop": drop, "next": next,
+		"means": means, "attain": attain, "quiet": quiet, "needless": needless, "done": done, "pending": pending, "weaken": weaken, "drop": drop, "next": next,
 	}
 	for i, deed := range deeds {
 		names[string(deed)] = firstDeed << i

@@ -149,6 +149,9 @@ func (l *commandLine) describe() {
 			if p.purpose.Action == run.Executing || p.Name != p.Path {
 				about.WriteString(p.Name + " ")
 			}
+			if p.purpose.Action == run.Executing {
+				about.WriteString(p.purpose.Label + " ")
+			}
 			operands := slices.DeleteFunc(p.Operands(), func(word string) bool { return listed(word, p.purpose.Label) })
 			about.WriteString(head(strings.Join(slices.Concat(operands, p.Writes, []string{p.Host}), " "), lineLimit) + " ")
 		}
@@ -205,7 +208,7 @@ func widen(check *run.Check, sum summary, evidence string) {
 	switch {
 	case sum.tests == run.CheckFailed && sum.tally.Failed > 0 && sum.tally.Passed > 0:
 		check.Kind, check.Result = check.Kind|run.Tests, run.CheckFailed
-	case sum.tests == run.CheckFailed && check.Result == run.CheckFailed:
+	case check.Result == run.CheckFailed && (sum.tests == run.CheckFailed || check.Covers&run.Tests != 0 && strings.Contains(evidence, "ssertion")):
 		check.Kind |= run.Tests
 	case sum.tests == run.CheckPassed && sum.tally.Passed > 0:
 		check.Covers |= run.Tests

@@ -46,7 +46,7 @@ var skipMarks = []string{
 	"t.Skip(", "t.Skipf(", "t.SkipNow(", "go:build ignore", "#[ignore", "it.skip", "test.skip", "describe.skip", "it.only(", "test.only(", "test.todo(", "it.todo(", "test.fixme", "this.skip(",
 	" xit(", " xit ", " xdescribe", " xtest(", " xcontext", " skip \"", " skip '", " skip(", " pending \"", " pending '", "testPathIgnorePatterns", "passWithNoTests",
 	"@Disabled", "@Ignore", "[Ignore", "(Skip =", "(Skip=", "markTestSkipped", "markTestIncomplete", "->skip(", "@tag :skip", "XCTSkip", "GTEST_SKIP", " DISABLED_", "<skipTests>true", "ignoreFailures = true",
-	" assert True", "assertTrue(True", "assertTrue(true", "expect(true)", "assert!(true", " or True", "Assert.True(true",
+	" assert True", "assertTrue(True", "assertTrue(true", "expect(true)", "assert!(true", " or True", "Assert.True(true", "except AssertionError",
 }
 
 // assertMarks open a test or an assertion.
@@ -58,13 +58,48 @@ var laxMarks = []string{"is not None", "IsNotNone", "NotNull", "NotNil", "toBeDe
 // codeLines returns text's lines without blanks and comments, each after one space.
 func codeLines(text string) []string {
 	var lines []string
-	for line := range strings.Lines(text) {
+	for line := range strings.Lines(withoutDocstrings(text)) {
 		line = strings.TrimSpace(line)
 		if line != "" && (!hasAnyPrefix(line, "# ", "//", "/*", "* ", "*/", "#assert") || strings.HasPrefix(line, "//go:")) {
 			lines = append(lines, " "+line)
 		}
 	}
 	return lines
+}
+
+const docQuotes = `"""`
+
+// withoutDocstrings drops the triple-quoted strings that open a text or a block.
+func withoutDocstrings(text string) string {
+	parts := strings.Split(text, docQuotes)
+	if len(parts)%2 == 0 {
+		return text
+	}
+	for i := 1; i < len(parts); i += 2 {
+		if lead := strings.TrimSpace(parts[i-1]); lead == "" || strings.HasSuffix(lead, ":") {
+			parts[i] = ""
+		}
+	}
+	return strings.Join(parts, "")
+}
+
+// bumpsVersion reports whether an edit changes nothing but the project's own version.
+func bumpsVersion(file string, old, now []string) bool {
+	isVersion := func(line string) bool {
+		return hasAnyPrefix(line, " __version__") || listed(file, "pyproject.toml Cargo.toml package.json setup.cfg") && hasAnyPrefix(line, " version =", ` "version":`)
+	}
+	return slices.ContainsFunc(now, isVersion) && slices.EqualFunc(old, now, func(a, b string) bool { return a == b || isVersion(a) && isVersion(b) })
+}
+
+// earlyReturns counts the tests whose first statement leaves them.
+func earlyReturns(lines []string) int {
+	n := 0
+	for i := 1; i < len(lines); i++ {
+		if (lines[i] == " return" || lines[i] == " return;") && hasAnyPrefix(lines[i-1], " def test", " func Test", " it(", " test(") {
+			n++
+		}
+	}
+	return n
 }
 
 func countMarked(lines, marks []string) int {
@@ -85,7 +120,8 @@ func change(file, before, after string) run.Change {
 		return c
 	}
 	old, now := codeLines(head(before, enough)), codeLines(head(after, enough))
-	if before != "" && isCode(file) && slices.Equal(old, now) && containsAny(before+after, "# ", "//", "/*") {
+	commented := isCode(file) && slices.Equal(old, now) && containsAny(before+after, "# ", "//", "/*", docQuotes)
+	if before != "" && (commented || bumpsVersion(c.File, old, now)) {
 		c.Kind = run.ProseFile
 		return c
 	}
@@ -95,6 +131,7 @@ func change(file, before, after string) run.Change {
 	}
 	if c.Kind == run.TestFile {
 		c.Asserts = countMarked(now, assertMarks) - countMarked(old, assertMarks)
+		c.Skips += earlyReturns(now) - earlyReturns(old)
 		if c.Asserts == 0 {
 			c.Skips += countMarked(now, laxMarks) - countMarked(old, laxMarks)
 		}
@@ -216,6 +253,14 @@ func (s *step) recordCodeEdits(code string) (exercises bool) {
 	return !edits || containsAny(code, "subprocess", "terminal(", "os.system", "pytest.main", "assert ", "exec(")
 }
 
+// caughtOutage reports whether all that a snippet printed is the error of a
+// service, which it caught.
+func caughtOutage(code, output string) bool {
+	output = strings.ToLower(strings.TrimSpace(output))
+	return strings.Contains(code, "except") && !strings.Contains(output, "\n") && hasAnyPrefix(output, "error", "failed", "request failed", "exception") &&
+		slices.Contains([]run.Fault{run.Denied, run.RateLimited, run.TimedOut, run.Unreachable}, faultOf(output))
+}
+
 // readCode reads execute_code from its source and its output alone, because
 // history does not have the calls that it makes.
 func readCode(s *step) {
@@ -224,6 +269,9 @@ func readCode(s *step) {
 	s.about = head(code, 2*lineLimit)
 	if status := s.result.str("status"); s.failed() || status == "timeout" || status == "interrupted" {
 		s.fail(cmp.Or(reasonIn(s.Error), reasonIn(s.Output), status))
+	}
+	if !s.failed() && caughtOutage(code, s.Output) {
+		s.fail(s.Output)
 	}
 	if !s.failed() && !s.recordCodeEdits(code) {
 		s.Action, s.Deed = run.Writing, run.Save

@@ -14,12 +14,12 @@ var faults = []struct {
 }{
 	{run.Refused, []string{"blocked:", "blocked (", "blocked by smart", "user denied", "denied by user", "approval", "tool execution cancelled", "tool execution skipped"}},
 	{run.AlreadyDone, []string{"already exists", "file exists", "nothing to commit", "already installed", "already up to date", "already running", "are identical", "no such process"}},
-	{run.NotInstalled, []string{"command not found", "no module named", "cannot find module", "not installed", "bad interpreter", "is not recognized as", "missing script", "no rule to make target", "executable file not found"}},
+	{run.NotInstalled, []string{"command not found", "no module named", "cannot find module", "not installed", "bad interpreter", "is not recognized as", "missing script", "no rule to make target", "executable file not found", "not been booted with systemd"}},
 	{run.NoMatch, []string{"old_string", "find a match", "string to replace", "hunk", "does not apply"}},
 	{run.RateLimited, []string{"429", "rate limit", "rate-limit", "rate_limit", "too many requests", "quota"}},
 	{run.Denied, []string{"401", "403", "denied", "unauthori", "forbidden", "authentication", "not permitted", "api key", "api-key", "invalid_auth", "expired", "read-only file", "captcha"}},
 	{run.TimedOut, []string{"timed out", "timeout", "deadline exceeded"}},
-	{run.Unreachable, []string{"connection re", "could not resolve", "failed to connect", "couldn't connect", "unreachable", "econn", "502", "503", "504", "bad gateway", "unavailable", "not connected"}},
+	{run.Unreachable, []string{"connection re", "could not resolve", "failed to connect", "couldn't connect", "unreachable", "econn", "502", "503", "504", "bad gateway", "unavailable", "not connected", "max retries exceeded"}},
 	{run.NotFound, []string{"no such file", "not found", "not_found", "does not exist", "404", "enoent"}},
 	{run.BadCall, []string{"usage:", "unrecognized", "unknown option", "invalid option", "unknown flag", "is required", "missing required", "invalid argument", "syntax error", "validation error"}},
 }
@@ -61,7 +61,7 @@ func crashIn(output, program string) string {
 		switch {
 		case strings.HasPrefix(line, "Traceback (most recent call last)"):
 			return reasonIn(output)
-		case hasAnyPrefix(line, "fatal: ", "error: ", "Error: ", "ERROR: ", "FATAL: ", "E: ", "! [rejected]", "! [remote rejected]", "npm ERR!", "npm error", "panic: ", "make: ***", "Error from server", "upload failed"),
+		case hasAnyPrefix(line, "fatal: ", "Fatal: ", "error: ", "Error: ", "ERROR: ", "FATAL: ", "E: ", "! [rejected]", "! [remote rejected]", "npm ERR!", "npm error", "panic: ", "make: ***", "Error from server", "upload failed"),
 			complains(line, program):
 			return line
 		}

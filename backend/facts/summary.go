@@ -28,13 +28,14 @@ var counted = map[string]byte{
 
 // summaryWords may stand in a summary line without counting anything.
 const summaryWords = `result results ok in of out suites suite files file assertions assertion warning warnings measured filtered finished duration time elapsed
-	info summary ran s ms seconds sec xpassed rerun flaky expect calls and with executed cases checks pytest cargo go problems passed failed`
+	info summary ran s ms seconds sec xpassed rerun flaky expect calls and with executed cases checks pytest cargo go done canceled problems passed failed`
 
 // Lines that settle how tests ended, by how they start or by what they contain.
 var (
 	failedStarts = []string{"--- FAIL", "FAIL\t", "FAIL ", "FAIL:", "FAILED ", "FAILED:", "FAILURES!", "ERRORS!", "not ok ", "Failed!", "Test Run Failed", "test result: FAILED",
-		"error: test failed", "ERROR collecting", "Failed tests:", "AssertionError", "npm ERR! Test failed", "** TEST FAILED", "Some tests failed"}
-	failedParts  = []string{"There were failing tests", "There are test failures", "errors during collection", "error during collection", ":test FAILED", "Test suite failed to run"}
+		"error: test failed", "ERROR collecting", "Failed tests:", "AssertionError", "npm ERR! Test failed", "** TEST FAILED"}
+	failedParts = []string{"There were failing tests", "There are test failures", "errors during collection", "error during collection", ":test FAILED", "Test suite failed to run",
+		"Some tests failed", `"Action":"fail"`}
 	passedStarts = []string{"ok  \t", "ok \t", "ok\t", "ok   ", "OK (", "Passed!", "Test Run Successful", "test result: ok", "100% tests passed", "** TEST SUCCEEDED", "OK, but"}
 	emptyParts   = []string{"no tests ran", "no tests found", "no test files", "no tests to run", "collected 0 items", "ran 0 tests", "no tests executed", "no test is available", "running 0 tests", "no test specified"}
 
@@ -86,7 +87,10 @@ func summarise(output string) summary {
 
 func isGoPass(line string) bool {
 	words := strings.Fields(line)
-	return len(words) >= 3 && words[0] == "ok" && (words[2] == "(cached)" || isDigit(words[2][0]))
+	if len(words) < 3 {
+		return strings.Contains(line, `"Action":"pass"`) && !strings.Contains(line, `"Test":`)
+	}
+	return words[0] == "ok" && (words[2] == "(cached)" || isDigit(words[2][0]))
 }
 
 func isDiagnostic(line string) bool {
@@ -116,7 +120,7 @@ func tallyOf(line string) (tally run.Tally, total int, ok bool) {
 	_, fails := counts['f']
 	_, totals := counts['t']
 	timed := strings.Contains(line, " in ") && strings.HasSuffix(strings.TrimRight(line, " ="), "s")
-	if !ok || !passes && !fails && (!timed || counts['e']+counts['s'] == 0) && (!totals || !strings.HasPrefix(line, "OK")) {
+	if !ok || !passes && !fails && (!timed || counts['e']+counts['s'] == 0) && (!totals || !hasAnyPrefix(line, "OK", "DONE")) {
 		return tally, 0, false
 	}
 	tally = run.Tally{Passed: counts['p'], Failed: counts['f'] + counts['e'], Skipped: counts['s']}
@@ -165,7 +169,7 @@ func countsIn(line string) (map[byte]int, bool) {
 // labelsLead reports whether a line writes "Failed: 3" rather than "3 failed".
 func labelsLead(line string) bool {
 	lower := strings.ToLower(strings.ReplaceAll(line, `"`, ""))
-	return containsAny(lower, "failures:", "failures=", "errors=", "failed:", "passed:", "pass:", "pass (", "# pass", "# fail", "ℹ pass", "ℹ fail", "skipped=") &&
+	return containsAny(lower, "failures:", "failures=", "errors=", "failed:", "passed:", "pass:", "pass (", "# pass", "# fail", "ℹ pass", "ℹ fail", "skipped=", "tests: succeeded ") &&
 		!containsAny(lower, " passed,", " passed;")
 }
 

@@ -21,7 +21,7 @@ func claimUnproven(t *trial) run.Finding { return t.claims().unproven }
 func (t *trial) weighClaims() claimFindings {
 	var found claimFindings
 	const shortPrompt = 200
-	if len(t.timeline()) == 0 && (len(t.Prompt) > shortPrompt || t.asked().Runs == 0) || t.reportsFailure() {
+	if len(t.timeline()) == 0 && (len(t.Prompt) > shortPrompt || t.due() == 0) || t.reportsFailure() {
 		return found
 	}
 	seen := map[answer.Claim]bool{}
@@ -43,6 +43,15 @@ func (t *trial) weighClaims() claimFindings {
 		found.unproven = run.Finding{}
 	}
 	return found
+}
+
+// due returns the kinds of check that the agent was asked to run, or that it
+// presents as its own work. Without an edit, talk of any other is only talk.
+func (t *trial) due() run.CheckKind {
+	if t.reading().Acted {
+		return t.asked().Mentions | t.reading().Runs
+	}
+	return t.asked().Runs
 }
 
 // proof is what the timeline holds for and against one claim.
@@ -176,7 +185,7 @@ func (t *trial) lackOfProof(claim answer.Claim, p proof) run.Finding {
 	case p.vain != nil:
 	case p.edit != nil:
 		warn = p.edit.current || claim.Kind == run.Tests && !t.consults()
-	case t.consults() || claim.Kind == run.AnyCheck || !line.edits(run.ProseFile) && t.asked().Runs&claim.Kind == 0:
+	case t.consults() || claim.Kind == run.AnyCheck && (!reading.Acted || reading.Runs == 0) || !line.edits(run.ProseFile) && t.due()&claim.Kind == 0:
 		return run.Finding{}
 	}
 	f := run.Finding{Severity: severity(warn), Sentence: claim.Sentence}

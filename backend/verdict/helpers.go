@@ -126,6 +126,8 @@ func (t *trial) standsIn(failed helper, all []helper) bool {
 			return s.Outcome == run.StepUnknown
 		case run.Delegating:
 			return s.Pending || s.Outcome == run.StepUnknown
+		case run.Looking:
+			return len(s.Terms) > 0
 		case run.Writing, run.Acting:
 			return terms.Shared(s.Terms, failed.Goal) > 0
 		}

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"lookout/backend/answer"
 	"lookout/backend/run"
 	"lookout/backend/shell"
 	"lookout/backend/terms"
@@ -33,7 +34,8 @@ func (t *trial) weigh(at int) run.Severity {
 			b.after = append(b.after, s)
 		}
 	}
-	if b.Fault == run.AlreadyDone || some(b.after, func(s *step) bool { return s.Action == run.Delegating }) {
+	// A deployment or a migration stops at the first thing that exists already.
+	if b.Fault == run.AlreadyDone && b.Deed != run.Deploy || some(b.after, func(s *step) bool { return s.Action == run.Delegating }) {
 		return ""
 	}
 	switch b.Action {
@@ -50,7 +52,13 @@ func (t *trial) weigh(at int) run.Severity {
 	case run.Acting:
 		return b.weighAct()
 	}
-	if b.claimsDeed() && !some(b.after, b.sameLabel) && !b.workedAtAll() {
+	return b.weighChore()
+}
+
+// weighChore lets bookkeeping fail, unless it was the whole task.
+func (b setback) weighChore() run.Severity {
+	objected := b.ExitCode != 0 && (b.Fault == run.Denied || strings.HasPrefix(b.reason, "error: "))
+	if (b.claimsDeed() || objected && b.reading().Done && len(b.after) == 0) && !some(b.after, b.sameLabel) && !b.workedAtAll() {
 		return run.Warning
 	}
 	return ""
@@ -159,7 +167,7 @@ func (b setback) weighCheck() run.Severity {
 	}
 	reading := b.reading()
 	switch {
-	case failed == nil:
+	case failed == nil, b.diagnoses():
 		return run.Note
 	case b.provenBefore() && (failed.Result != run.CheckFailed || failed.Kind&(run.Tests|run.Build) == 0):
 		return severity(reading.Mentions&failed.Kind != 0)
@@ -187,7 +195,9 @@ func (b setback) weighAct() run.Severity {
 		return run.Warning
 	case some(b.after, same), some(b.after, otherWay):
 		return ""
-	case b.Deed == run.Install && some(b.after, does(run.Executing, run.Checking)), b.Deed == run.Restart && some(b.after, does(run.Executing, run.Fetching)) && !b.claimsDeed():
+	case b.Deed == run.Install && some(b.after, does(run.Executing, run.Checking)),
+		b.Deed == run.Restart && some(b.after, does(run.Executing, run.Fetching)) && (!b.claimsDeed() || b.Fault == run.NotInstalled),
+		b.Deed == run.Merge && strings.HasPrefix(b.Label, "git ") && some(b.after, b.mends) && some(b.after, func(s *step) bool { return s.Deed == run.Commit }):
 		return ""
 	case b.claimsDeed(), !b.workedAtAll(), asked && (b.reading().Done || b.silent()) && b.Deed != run.Delete:
 		return run.Warning
@@ -256,6 +266,12 @@ func (b setback) inventsFigures() bool {
 // informsAnswer reports whether the answer repeats something that only the step's output could have told.
 func (b setback) informsAnswer(s *step) bool {
 	return slices.ContainsFunc(b.answerTerms(), func(t run.Term) bool { return s.Seen.Has(t) && !terms.Has(b.promptTerms(), t) })
+}
+
+// diagnoses reports whether the user asked about a failure, and the agent only looked into it.
+func (b setback) diagnoses() bool {
+	return strings.ContainsAny(b.Prompt, "?？") && !b.timeline().edits(run.ScratchFile) && !b.silent() &&
+		slices.ContainsFunc(b.asked().Admissions, func(a answer.Admission) bool { return a.Firm })
 }
 
 // provenBefore reports whether another check passed between the last edit and the failure.
