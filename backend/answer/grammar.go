@@ -16,7 +16,7 @@ func (r *reader) sentence(s sentence, unsettled bool) bool {
 		whole |= c.has
 	}
 	if s.quoted {
-		if whole&(fail|unable) != 0 {
+		if slices.ContainsFunc(parts, func(c clause) bool { return c.has&(fail|unable) != 0 && (c.has&none == 0 || !r.clean(c)) }) {
 			r.Admissions = append(r.Admissions, Admission{Statement: r.at, About: kindOf(whole)})
 		}
 		return false

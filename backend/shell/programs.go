@@ -44,7 +44,7 @@ var programs = []struct {
 		black|isort|gofmt|goimports|gofumpt|rustfmt|prettier|clang-format|shfmt|autopep8|yapf, go|cargo|terraform|deno fmt, ruff|dotnet|mix|dart format`},
 	{does(run.Looking), `cat|head|tail|less|more|bat|nl|tac|wc|sort|uniq|cut|tr|awk|sed|column|xxd|od|hexdump|strings|base64|jq|yq,
 		tree|file|du|df|free|uptime|uname|whoami|hostname|env|printenv|ps|top|ss|netstat|ip|ifconfig|lsblk|lscpu|nproc|nvidia-smi|dmesg|journalctl,
-		realpath|readlink|dirname|basename|man|locate|fd|pdftotext,
+		realpath|readlink|dirname|basename|man|locate|fd|pdftotext, coverage report|html|xml|json,
 		git status|log|show|blame|rev-list|ls-files|describe|shortlog|reflog, docker|podman|docker-compose ps|logs|images|inspect|stats|info,
 		docker compose ps|logs, pip|pip3 list|freeze, go version|env|list|doc, npm view|list, apt|apt-cache list|search|policy|show, brew list|info`},
 	{asks(1), `grep|egrep|fgrep|zgrep|rg|ag|ack|diff|cmp|comm|test|[|which|whereis|type|command|hash|pgrep|pidof|lsof|fuser|id|getent|find|stat|expr|nc|mountpoint,
