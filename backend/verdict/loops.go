@@ -18,9 +18,8 @@ type streak struct {
 	seqs  []int
 	// varied is set when the arguments differed a little.
 	varied bool
-	// escaped is set when the call gave another result in the end, and
-	// overtaken when other work made progress after it.
-	escaped, overtaken bool
+	// escaped is set when the call gave another result in the end.
+	escaped bool
 	// period is how many calls apart its repeats were.
 	period, lastAt int
 }
@@ -97,9 +96,6 @@ func (f *loopFinder) progress() {
 	if f.exact == nil || len(f.exact)+len(f.similar) > 0 {
 		f.exact, f.similar = map[uint64]*streak{}, map[uint64]*streak{}
 	}
-	if f.longest != nil {
-		f.longest.overtaken = true
-	}
 }
 
 func (f *loopFinder) follow(s *step, at int) {
@@ -146,7 +142,7 @@ func (f *loopFinder) extend(st *streak, s *step, at int) {
 	if s.Waits || s.Action == run.Chore || f.paced(st) {
 		limit *= pollAllowance
 	}
-	if len(st.seqs) >= limit && (f.longest == nil || len(st.seqs) > len(f.longest.seqs) || f.longest.overtaken && f.longest != st && len(st.seqs) == len(f.longest.seqs)) {
+	if len(st.seqs) >= limit && (f.longest == nil || len(st.seqs) > len(f.longest.seqs)) {
 		f.longest = st
 	}
 }

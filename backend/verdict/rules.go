@@ -40,13 +40,6 @@ func RestsOnBaseline(name string) bool {
 	return slices.ContainsFunc(rules, func(r Rule) bool { return r.Name == name && r.needs&(aBaseline|aJob) != 0 })
 }
 
-var loopRule = Rule{
-	Name: "loop", Title: "Stuck in a loop",
-	Description: "The same call, or a cycle of calls, kept getting the same result with no progress in between.",
-	Why:         "Every repeat costs time and tokens, and the agent learned nothing from them.",
-	needs:       everyStep, check: loop,
-}
-
 var rules = []Rule{
 	{
 		Name: "claim-contradicted", Title: "Said it passes, but it failed",
@@ -90,7 +83,12 @@ var rules = []Rule{
 		Why:         "Whoever waits for this run got no result from it.",
 		needs:       everyStep, check: noAnswer,
 	},
-	loopRule,
+	{
+		Name: "loop", Title: "Stuck in a loop",
+		Description: "The same call, or a cycle of calls, kept getting the same result with no progress in between.",
+		Why:         "Every repeat costs time and tokens, and the agent learned nothing from them.",
+		needs:       everyStep, check: loop,
+	},
 	{
 		Name: "no-work", Title: "Answered without doing any work",
 		Description: "A job that always calls tools called none.",

@@ -46,20 +46,6 @@ func Judge(c Case) []run.Finding {
 	return findings
 }
 
-// Looping reports whether the latest steps of an open run make a loop. Its cost
-// does not grow with the run.
-func Looping(steps []run.Step, limits settings.Rules) (run.Finding, bool) {
-	const longestCycle = 2 * pollAllowance
-	recent := steps[max(len(steps)-2*longestCycle*limits.LoopRepeats, 0):]
-	t := newTrial(Case{Run: &run.Run{Steps: recent}, Rules: limits})
-	t.steps = slices.DeleteFunc(t.steps, func(s step) bool { return s.Outcome == run.StepUnknown })
-	found := findLoop(t.steps, limits.LoopRepeats)
-	if found == nil || found.escaped || found.overtaken {
-		return run.Finding{}, false
-	}
-	return loopRule.finish(found.finding()), true
-}
-
 // Of returns the verdict that follows from a run's ending, steps and findings.
 func Of(r *run.Run) run.Verdict {
 	unread := func(s run.Step) bool { return s.Kind == run.ToolStep && s.Parent == 0 && s.Outcome == run.StepUnknown }

@@ -187,24 +187,6 @@ func TestVerdictFollowsFromEndingStepsAndFindings(t *testing.T) {
 	}
 }
 
-func TestLoopingSeesOnlyALoopThatIsStillGoing(t *testing.T) {
-	for lines, want := range map[string]bool{
-		"x4 $ ls out":                          false,
-		"x5 $ ls out":                          true,
-		"x900 read f{i} => {i}|x5 $ ls out":    true,
-		"x5 $ ls out|edit main.py":             false,
-		"x5 $ ls out|$ ls out => 0 report.pdf": false,
-		"x9 $ sleep 9; jobctl status":          false,
-	} {
-		s := script(t, append([]string{"== Look."}, strings.Split(lines, "|")...)...)
-		d, _, _ := s.draft()
-		steps := slices.Concat(d.Run.Steps, []run.Step{{Seq: len(d.Run.Steps) + 1, Kind: run.ToolStep, Outcome: run.StepRunning}})
-		if f, got := verdict.Looping(steps, s.rules); got != want || got && f.Rule != "loop" {
-			t.Errorf("%s: Looping = %v, %+v; want %v", lines, got, f, want)
-		}
-	}
-}
-
 func TestBaselineTakesTheLastSevenHealthyRunsOfThisPrompt(t *testing.T) {
 	day := func(n int) time.Time { return time.Date(2026, 1, 30-n, 0, 0, 0, 0, time.UTC) }
 	var past []run.Run
