@@ -67,7 +67,7 @@ func TestJudgingAndAdvisingDoNoIO(t *testing.T) {
 		"lookout/backend/store", "lookout/backend/hermes", "lookout/backend/textfile",
 	}
 	all := imports(t)
-	for _, pure := range []string{"run", "shell", "facts", "verdict", "guard", "advisor", "recorder", "footer"} {
+	for _, pure := range []string{"run", "shell", "facts", "verdict", "guard", "advisor", "answer", "activity", "recorder", "footer"} {
 		if len(all["backend/"+pure]) == 0 {
 			t.Errorf("backend/%s was not found", pure)
 		}

@@ -50,7 +50,7 @@ func (p *player) work(ctx context.Context, t turn, s sample) {
 func (p *player) think(ctx context.Context, t turn, s sample) {
 	request := p.newID()
 	p.tell(t, run.Tell{Kind: run.ModelStarted, Request: request})
-	vary := int64(p.clock.Unix()+int64(p.ids)) * 7919 % 100
+	vary := (p.clock.Unix() + int64(p.ids)) * 7919 % 100
 	p.pass(ctx, time.Duration(700+14*vary)*time.Millisecond)
 	end := run.Tell{Kind: run.ModelEnded, Request: request, Error: s.outage, Final: s.outage != ""}
 	if s.outage == "" {

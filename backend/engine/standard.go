@@ -55,16 +55,6 @@ func (e *Engine) standardAmong(r *run.Run, past []run.Run) recorder.Standard {
 	return std
 }
 
-// baseline returns what was normal for a job's prompt before a time.
-func (e *Engine) baseline(job, promptKey string, before time.Time) (verdict.Baseline, error) {
-	since, _, err := e.normals.Get(job)
-	if err != nil {
-		return verdict.Baseline{}, err
-	}
-	past, err := e.store.Runs(store.Query{Job: job, Until: before, Limit: baselineSearch})
-	return verdict.BaselineOf(past.Runs, promptKey, since), err
-}
-
 // RestartBaseline accepts a new normal: only the job's runs from now on count.
 func (e *Engine) RestartBaseline(job string) error { return e.normals.Put(job, time.Now()) }
 

@@ -230,7 +230,7 @@ func TestProviderErrorsNameTheirCause(t *testing.T) {
 
 func TestTransportFailures(t *testing.T) {
 	hang := func(w http.ResponseWriter, r *http.Request) {
-		io.WriteString(w, `{"model":`)
+		_, _ = io.WriteString(w, `{"model":`)
 		w.(http.Flusher).Flush()
 		<-r.Context().Done()
 	}
@@ -248,7 +248,7 @@ func TestTransportFailures(t *testing.T) {
 		{"dropped connection", "network", "connection", func(http.ResponseWriter, *http.Request) { panic(http.ErrAbortHandler) }},
 		{"reply that never ends", "timeout", "in time", hang},
 		{"huge reply", "response_too_large", "2 MiB", func(w http.ResponseWriter, _ *http.Request) {
-			io.WriteString(w, strings.Repeat(" ", maxReplyBytes+1))
+			_, _ = io.WriteString(w, strings.Repeat(" ", maxReplyBytes+1))
 		}},
 	} {
 		t.Run(c.name, func(t *testing.T) {

@@ -133,7 +133,7 @@ func parseQuestion(name string, body gjson.Result) (question, error) {
 	return question{name: name, kind: kind, options: options}, err
 }
 
-func noulCriteria(criteria gjson.Result) ([]option, error) {
+func noulCriteria(criteria gjson.Result) ([]option, error) { //nolint:unparam // it shares the other types' signature
 	if absent(criteria) {
 		return nil, nil
 	}

@@ -75,7 +75,7 @@ func (w *Watcher) Run(ctx context.Context) {
 		if w.State().Connected {
 			pause = firstRetry
 		}
-		w.set(nil, nil, err)
+		w.set(ctx, nil, err)
 		select {
 		case <-ctx.Done():
 		case <-time.After(pause):

@@ -38,7 +38,7 @@ func TestInstallTakesOnlyTheBinary(t *testing.T) {
 	var zipped bytes.Buffer
 	members := zip.NewWriter(&zipped)
 	member, _ := members.Create("rtk.exe")
-	member.Write([]byte(binary))
+	_, _ = member.Write([]byte(binary))
 	members.Close()
 
 	for platform, archive := range map[string][]byte{

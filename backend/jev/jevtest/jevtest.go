@@ -62,7 +62,7 @@ func (p *Provider) Handle(h http.HandlerFunc) {
 func (p *Provider) Reply(status int, body string) {
 	p.Handle(func(w http.ResponseWriter, _ *http.Request) {
 		w.WriteHeader(status)
-		io.WriteString(w, body)
+		_, _ = io.WriteString(w, body)
 	})
 }
 
@@ -83,7 +83,7 @@ func (p *Provider) serve(w http.ResponseWriter, r *http.Request) {
 		inner := object{"state": "Completed", "result": answerAll(gjson.GetBytes(body, "input.questions"))}
 		reply = object{"success": true, "errors": []any{}, "result": inner}
 	}
-	json.NewEncoder(w).Encode(reply)
+	_ = json.NewEncoder(w).Encode(reply)
 }
 
 type object = map[string]any

@@ -54,7 +54,7 @@ func Archive(tb testing.TB, files map[string]string) []byte {
 		if err := members.WriteHeader(&tar.Header{Name: name, Mode: 0o755, Size: int64(len(text))}); err != nil {
 			tb.Fatal(err)
 		}
-		members.Write([]byte(text))
+		_, _ = members.Write([]byte(text))
 	}
 	members.Close()
 	deflater.Close()
@@ -70,7 +70,7 @@ func Serve(tb testing.TB, archive, body []byte) map[string]string {
 			return
 		}
 		w.Header().Set("Content-Length", strconv.Itoa(max(len(archive), len(body))))
-		w.Write(body)
+		_, _ = w.Write(body)
 	}))
 	tb.Cleanup(server.Close)
 	return map[string]string{
