@@ -66,7 +66,7 @@ func (p *peer) ask(line string) string {
 }
 
 func event(seq int, kind string) string {
-	return fmt.Sprintf(`{"op": "event", "seq": %d, "event": {"kind": %q, "at": 4e9, "turn": "t", "session": "s", "text": "Hello."}}`, seq, kind)
+	return fmt.Sprintf(`{"op": "event", "seq": %d, "event": {"kind": %q, "at": 4e9, "turn": "t", "session": "s", "text": "Hello.", "status": "completed"}}`, seq, kind)
 }
 
 func TestStreams(t *testing.T) {
