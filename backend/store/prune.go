@@ -29,8 +29,11 @@ func (s *Store) Prune(cutoff time.Time) (pruned int, err error) {
 			}
 			return nil
 		})
-		if err != nil || len(ids) == 0 {
+		if err != nil {
 			return pruned, err
+		}
+		if len(ids) == 0 {
+			return pruned, s.update(dropEmptySegments)
 		}
 		if err := s.Delete(ids...); err != nil {
 			return pruned, err

@@ -79,19 +79,17 @@ func (s *Store) Runs(q Query) (Page, error) {
 // through the narrowest index that the query allows.
 func candidates(tx *bolt.Tx, q Query, end []byte) iter.Seq2[[]byte, []byte] {
 	search := tx.Bucket(searchBucket)
-	var index *bolt.Bucket
-	var prefix []byte
-	switch {
-	case q.Session != "":
-		index, prefix = tx.Bucket(sessionsBucket), indexKey(q.Session, nil)
-	case q.Job != "":
-		index, prefix = tx.Bucket(jobsBucket), indexKey(q.Job, nil)
-	default:
+	var index iter.Seq2[[]byte, []byte]
+	if q.Session != "" {
+		index = backward(tx.Bucket(sessionsBucket), indexKey(q.Session, nil), end)
+	} else if q.Job != "" {
+		index = backward(tx.Bucket(jobsBucket), indexKey(q.Job, nil), end)
+	} else if index = mayContain(tx, q.words(), end); index == nil {
 		return backward(search, nil, end)
 	}
 	return func(yield func(key, entry []byte) bool) {
-		for key := range backward(index, prefix, end) {
-			if !yield(key, search.Get(key)) {
+		for key := range index {
+			if entry := search.Get(key); entry != nil && !yield(key, entry) {
 				return
 			}
 		}
@@ -111,8 +109,10 @@ func searchEntry(r *run.Run) []byte {
 	return []byte(strings.Join([]string{string(r.Verdict), r.Source, r.Profile, text}, "\x00"))
 }
 
+func (q Query) words() [][]byte { return bytes.Fields([]byte(strings.ToLower(q.Text))) }
+
 func (q Query) matcher() func(entry []byte) bool {
-	words := bytes.Fields([]byte(strings.ToLower(q.Text)))
+	words := q.words()
 	return func(entry []byte) bool {
 		verdict, entry, _ := bytes.Cut(entry, []byte{0})
 		source, entry, _ := bytes.Cut(entry, []byte{0})

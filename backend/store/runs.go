@@ -25,7 +25,9 @@ var (
 	jobsBucket     = []byte("jobs")     // job + 0 + key
 	openBucket     = []byte("open")     // key, while the run is under way
 
-	runBuckets = [][]byte{runsBucket, stepsBucket, searchBucket, idsBucket, sessionsBucket, jobsBucket, openBucket}
+	runBuckets = [][]byte{
+		runsBucket, stepsBucket, searchBucket, idsBucket, sessionsBucket, jobsBucket, openBucket, unindexedBucket, segmentsBucket,
+	}
 )
 
 // appendFill packs pages nearly full, which suits keys that arrive in order.
@@ -59,7 +61,7 @@ func (s *Store) Replace(ids []string, runs ...run.Run) error {
 				return err
 			}
 		}
-		return nil
+		return sealSegments(tx)
 	})
 	if err != nil {
 		return fmt.Errorf("store runs: %w", err)
@@ -95,9 +97,18 @@ func saveRun(tx *bolt.Tx, r run.Run) error {
 		}
 	}
 	r.Steps = nil
-	runs, search := tx.Bucket(runsBucket), tx.Bucket(searchBucket)
-	runs.FillPercent, search.FillPercent = appendFill, appendFill
-	return errors.Join(putJSON(runs, key, &r), search.Put(key, searchEntry(&r)), markOpen(tx, key, r.Ending == run.Open))
+	runs := tx.Bucket(runsBucket)
+	runs.FillPercent = appendFill
+	return errors.Join(putJSON(runs, key, &r), putSearchEntry(tx, key, searchEntry(&r)), markOpen(tx, key, r.Ending == run.Open))
+}
+
+func putSearchEntry(tx *bolt.Tx, key, entry []byte) error {
+	search := tx.Bucket(searchBucket)
+	if bytes.Equal(search.Get(key), entry) {
+		return nil
+	}
+	search.FillPercent = appendFill
+	return errors.Join(search.Put(key, entry), tx.Bucket(unindexedBucket).Put(key, nil))
 }
 
 func index(tx *bolt.Tx, r *run.Run, key []byte) error {
@@ -138,7 +149,7 @@ func deleteRun(tx *bolt.Tx, id string) error {
 	}
 	return errors.Join(err,
 		tx.Bucket(runsBucket).Delete(key), tx.Bucket(searchBucket).Delete(key), tx.Bucket(openBucket).Delete(key),
-		tx.Bucket(idsBucket).Delete([]byte(id)),
+		tx.Bucket(unindexedBucket).Delete(key), tx.Bucket(idsBucket).Delete([]byte(id)),
 		tx.Bucket(sessionsBucket).Delete(indexKey(r.SessionID, key)), tx.Bucket(jobsBucket).Delete(indexKey(r.JobID, key)),
 	)
 }
