@@ -64,7 +64,7 @@ func (p *player) act(ctx context.Context, t turn, batch []call) {
 	moments, blocks, began := make([]run.Moment, len(batch)), make([]string, len(batch)), p.clock
 	for i, c := range batch {
 		m := run.Moment{Profile: run.DefaultProfile, Session: t.session, Turn: t.id, Model: t.model, Call: p.newID(), Tool: c.tool, Args: c.args}
-		advice := p.engine.Before(ctx, m)
+		advice, _ := p.engine.Before(ctx, m)
 		m.Args, m.Result, m.ResultChars = engine.Edited(c.args, advice.Edits), c.result, len(c.result)
 		moments[i], blocks[i] = m, advice.Block
 		p.tell(t, run.Tell{Kind: run.ToolStarted, Call: m.Call, Name: c.tool, Args: m.Args})

@@ -19,16 +19,16 @@ func (e *Engine) LearnSchema(profile, tool string, schema json.RawMessage) {
 }
 
 // Before advises on a tool call that is about to run: first the guardrails,
-// then RTK on the command as they left it.
-func (e *Engine) Before(ctx context.Context, m run.Moment) run.Advice {
-	advice := e.Guardrails.Before(ctx, m)
-	if m.Tool != "terminal" || advice.Block != "" || advice.Approve != nil || !e.RTK.Enabled(m.Profile) {
-		return advice
+// then RTK on the command as they left it. It also reports whether RTK is on.
+func (e *Engine) Before(ctx context.Context, m run.Moment) (advice run.Advice, rtk bool) {
+	advice, rtk = e.Guardrails.Before(ctx, m), e.RTK.Enabled(m.Profile)
+	if m.Tool != "terminal" || advice.Block != "" || advice.Approve != nil || !rtk {
+		return advice, rtk
 	}
 	m.Args = Edited(m.Args, advice.Edits)
 	offer := e.RTK.Offer(ctx, m)
 	advice.Rewrite, advice.Record = offer.Rewrite, append(advice.Record, offer.Record...)
-	return advice
+	return advice, rtk
 }
 
 // Edited returns a copy of args as the plugin will leave them after following edits.

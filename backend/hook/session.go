@@ -69,7 +69,8 @@ func (s *session) answer(ctx context.Context, req *request) reply {
 		if len(req.Schema) > 0 {
 			e.LearnSchema(profile, req.Moment.Tool, req.Schema)
 		}
-		return reply{Advice: e.Before(ctx, req.Moment), RTK: e.RTK.Enabled(profile)}
+		advice, rtk := e.Before(ctx, req.Moment)
+		return reply{Advice: advice, RTK: rtk}
 	case "after":
 		return reply{Advice: e.Guardrails.After(ctx, req.Moment)}
 	case "review":

@@ -12,6 +12,8 @@ from .link import Link
 
 def add_slash_command(ctx: Any, link: Link, name: str, description: str, args_hint: str = "") -> None:
     """Registers a slash command that the core answers."""
+    if host.is_one_shot():
+        return  # nobody can type one there, and registering it makes Hermes import its whole terminal UI
 
     def handle(raw_args: str = "", **_: Any) -> str | Awaitable[str]:
         import asyncio  # slow to import, and seldom needed

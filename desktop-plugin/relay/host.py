@@ -19,6 +19,18 @@ def find(module: str, name: str) -> Any:
 
 def home() -> str:
     """Returns the current profile's home. It depends on the calling context, so ask inside each hook."""
+    if override := find("hermes_constants", "get_hermes_home_override"):
+        return _home_given(override(), os.environ.get("HERMES_HOME"))
+    return _look_up_home()
+
+
+@functools.lru_cache(64)
+def _home_given(*_inputs: object) -> str:
+    """Hermes builds a Path on every look-up, and a tool call needs the home six times."""
+    return _look_up_home()
+
+
+def _look_up_home() -> str:
     if get := find("hermes_constants", "get_hermes_home"):
         return str(get())
     return os.environ.get("HERMES_HOME") or str(Path.home() / ".hermes")
@@ -38,7 +50,25 @@ def in_background_review() -> bool:
 
 def is_one_shot() -> bool:
     """Tells whether this process leaves right after its turn, without running atexit."""
-    return "hermes_cli.oneshot" in sys.modules
+    return "hermes_cli.oneshot" in sys.modules or not {"-z", "--oneshot"}.isdisjoint(sys.argv)
+
+
+def working_folder(task: str, turn: object) -> str:
+    """Returns the folder that a task's relative paths start from, or "" if Hermes does not say."""
+    if anchor := find("tools.file_tools", "_authoritative_workspace_root"):
+        return _folder_given(task, turn, anchor(task) or os.getcwd())
+    return _look_up_folder(task)
+
+
+@functools.lru_cache(64)
+def _folder_given(task: str, *_inputs: object) -> str:
+    """Resolving the folder's links costs more than all else in a hook, so it is done once a turn."""
+    return _look_up_folder(task)
+
+
+def _look_up_folder(task: str) -> str:
+    resolve = find("tools.file_tools", "_resolve_base_dir")
+    return str(resolve(task_id=task)) if resolve else ""
 
 
 def schema_of(tool: str) -> object:
@@ -49,7 +79,8 @@ def schema_of(tool: str) -> object:
 def is_enabled(plugin: str) -> bool:
     """Tells whether another plugin is switched on, in which case its names are left to it."""
     try:
-        plugins = find("hermes_cli.config", "load_config")().get("plugins") or {}
+        load = find("hermes_cli.config", "load_config_readonly") or find("hermes_cli.config", "load_config")
+        plugins = load().get("plugins") or {}
         return plugin in (plugins.get("enabled") or ()) and plugin not in (plugins.get("disabled") or ())
     except Exception:
         return False

@@ -11,6 +11,8 @@ from .safety import Recent, contained
 # One-shot runs leave without atexit, so each turn's end waits for the core to have its events.
 FLUSH_TIMEOUT = 1.0
 
+_text_if_any = contained(text_of)
+
 
 class Turns:
     """Knows which turn a hook belongs to, and which turns are none of Lookout's business."""
@@ -109,7 +111,7 @@ class _Recorder:
 
     def post_tool_call(self, kw: Message) -> None:
         args = None if self._started.pop(call_key(kw)) else _snapshot(kw)
-        result = contained(text_of)(value=kw.get("result"))
+        result = _text_if_any(value=kw.get("result"))
         name, status = kw.get("tool_name"), kw.get("status")
         self._tell("tool_end", kw, name=name, args=args, result=result, unread=result is None, status=status)
 

@@ -18,6 +18,8 @@ RTK_TIMEOUT = 2.5
 START_TIMEOUT = 1.0
 PATH_TOOLS = frozenset(("terminal", "read_file", "write_file", "patch", "search_files"))
 
+_working_folder = contained(host.working_folder)
+
 
 @dataclass(slots=True)
 class _Pending:
@@ -40,7 +42,7 @@ class _Steering:
         turn, tool = kw.get("turn_id"), kw.get("tool_name")
         moment = {"session": kw.get("session_id"), "turn": turn, "call": kw.get("tool_call_id"), "tool": tool}
         if tool in PATH_TOOLS:
-            moment["shell"] = _shell(kw.get("task_id"))
+            moment["shell"] = _shell(kw.get("task_id"), turn)
         return {**moment, **(self._turns.get(turn) or {}), **fields}
 
     def _ask(self, op: str, moment: Message, schema: object = None, timeout: float = ASK_TIMEOUT) -> Message:
@@ -132,10 +134,9 @@ def _is_the_models(kw: Message) -> bool:
     return bool(kw.get("tool_call_id") and kw.get("turn_id"))
 
 
-def _shell(task: object) -> Message:
-    resolve = host.find("tools.file_tools", "_resolve_base_dir")
-    folder = contained(resolve)(task_id=task or "default") if resolve else None
-    return {"backend": os.environ.get("TERMINAL_ENV") or "local", "dir": str(folder or "")}
+def _shell(task: object, turn: object) -> Message:
+    folder = _working_folder(task=task or "default", turn=turn)
+    return {"backend": os.environ.get("TERMINAL_ENV") or "local", "dir": folder or ""}
 
 
 def _edited(args: Message, edits: Any) -> Message:
