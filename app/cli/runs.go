@@ -121,7 +121,8 @@ func tokenText(n int64) string {
 	if n == 0 {
 		return "-"
 	}
-	return strings.ReplaceAll(humanize.SIWithDigits(float64(n), 1, ""), " ", "")
+	rounded, _ := strconv.ParseFloat(strconv.FormatFloat(float64(n), 'g', 3, 64), 64) // to three digits, as in the window
+	return strings.ReplaceAll(humanize.SI(rounded, ""), " ", "")
 }
 
 func durationText(d time.Duration) string {

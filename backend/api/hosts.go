@@ -68,5 +68,5 @@ func unknownSince(s remote.State) string {
 	if s.Since.IsZero() {
 		return fmt.Sprintf("%s has not been reached yet: %s", s.Name, s.Problem)
 	}
-	return fmt.Sprintf("%s is unknown since %s: %s", s.Name, s.Since.Local().Format("Jan 2 15:04"), s.Problem)
+	return fmt.Sprintf("the state of %s is unknown since %s (%s)", s.Name, s.Since.Local().Format("Jan 2 15:04"), s.Problem)
 }

@@ -34,7 +34,7 @@ export function CoreDown() {
             <Prose text={errorText(probe.error)} />
           </p>
         )}
-        Lookout keeps trying.
+        <p>Lookout keeps trying.</p>
       </Empty>
     </Page>
   );

@@ -8,7 +8,8 @@ export const baseOf = (name: string) => `/hosts/${name}`;
 /** The watched hosts. It polls, because this machine's events do not arrive while another host is on screen. */
 export function useHosts() {
   return $local.useQuery("get", "/api/hosts", undefined, {
-    refetchInterval: (query) => (query.state.data?.length ? 3000 : false),
+    refetchInterval: ({ state: { data: hosts = [] } }) =>
+      hosts.length > 0 && (hosts.some((host) => !host.connected && !host.since) ? 500 : 3000),
   });
 }
 

@@ -32,7 +32,8 @@ export function concernsOf(status: Status, alerts: Alert[], processes: Process[]
 }
 
 function ofAlert(alert: Alert): Concern {
-  const detail = [alert.detail, alert.advice].filter(Boolean).join(" ");
+  // A flagged run's advice is the command that shows it, for which the window has a button.
+  const detail = [alert.detail, alert.kind !== "run-flagged" && alert.advice].filter(Boolean).join(" ");
   const tone = severeKinds.includes(alert.kind) ? "bad" : "warn";
   return { id: alert.id, tone, title: alert.title, detail, link: linkOf(alert), alert };
 }
