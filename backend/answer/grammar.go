@@ -27,6 +27,7 @@ func (r *reader) sentence(s sentence, unsettled bool) bool {
 		r.Runs |= kindOf(whole)
 	}
 	r.Weakens = r.Weakens || (whole&weaken != 0 || whole&drop != 0 && whole&tests != 0) && !spares(parts)
+	r.Drops = r.Drops || whole&drop != 0
 	r.Personal = r.Personal || whole&self != 0
 	// Trouble that was dealt with takes nothing from the rest: "fixed the failing import and pushed".
 	if !slices.ContainsFunc(parts, func(c clause) bool { return c.has&fail != 0 && (c.has&cure == 0 || c.has&(still|not) != 0) }) && whole&fail != 0 {
@@ -255,7 +256,7 @@ func (r *reader) subjectOf(c clause, passes bool) concept {
 		return named &^ checks
 	case named != 0:
 		return named
-	case !passes && c.has&none != 0 && verb.meaning&fail != 0:
+	case !passes && c.has&none != 0 && (verb.meaning&fail != 0 || strings.HasPrefix(verb.phrase, "failure")):
 		return r.subject
 	case !passes || verb.place-c.start > short || c.has&(they|all|number) == 0:
 		return 0

@@ -186,7 +186,7 @@ func (l *commandLine) record(p *program) {
 		l.recordEdits(p)
 	}
 	code := p.Code()
-	if p.purpose.Kind == 0 || code != "" && !l.recordCodeEdits(code) || p.Filter && p.purpose.Action == run.Executing {
+	if p.purpose.Kind == 0 || l.stashed(p) || code != "" && !l.recordCodeEdits(code) || p.Filter && p.purpose.Action == run.Executing {
 		return
 	}
 	picks, excludes := p.Selection()
@@ -250,7 +250,30 @@ func (l *commandLine) resultOf(p *program) run.CheckResult {
 
 // stashes reports whether the line also runs the tests without the agent's changes.
 func (l *commandLine) stashes() bool {
-	return slices.ContainsFunc(l.programs, func(p program) bool { return p.purpose.Label == "git stash" })
+	return slices.ContainsFunc(l.programs, program.isStash)
+}
+
+// stashed reports whether the line runs p with the agent's changes put aside, and then brings them back.
+func (l *commandLine) stashed(p *program) bool {
+	aside, reached := false, false
+	for i := range l.programs {
+		switch other := &l.programs[i]; {
+		case other == p:
+			reached = true
+		case !other.isStash():
+		case reached:
+			return aside && other.restores()
+		default:
+			aside = !other.restores()
+		}
+	}
+	return false
+}
+
+func (p program) isStash() bool { return p.Name == "git" && slices.Contains(p.Args, "stash") }
+
+func (p program) restores() bool {
+	return slices.Contains(p.Args, "pop") || slices.Contains(p.Args, "apply")
 }
 
 // siftsFailures reports whether the tests' output was searched for failures, and none came out.

@@ -49,8 +49,10 @@ func (t *trial) brokenPromise() run.Finding {
 	if !reading.Promises || strings.Contains(strings.ToLower(last), "please") || reading.Asks || reading.Pending || slices.ContainsFunc(t.steps, func(s step) bool { return s.Pending }) {
 		return run.Finding{}
 	}
+	// "Say the word and I'll apply it" waits for the user.
+	lone := !strings.Contains(strings.TrimRight(t.said, "."), ". ") && !strings.ContainsAny(last, ",;") && !strings.Contains(last, " and I")
 	return run.Finding{
-		Severity: severity(trails || !reading.Done && len(reading.Admissions) == 0 && strings.Count(strings.TrimRight(t.said, "."), ". ") == 0 && !strings.Contains(last, ",")),
+		Severity: severity(trails || !reading.Done && len(reading.Admissions) == 0 && lone),
 		Detail:   "The reply announces a next step, and then the turn ends without it.", Sentence: clip(last, sentenceLen),
 	}
 }

@@ -184,7 +184,7 @@ func (t *trial) lackOfProof(claim answer.Claim, p proof) run.Finding {
 		return run.Finding{}
 	case p.vain != nil:
 	case p.edit != nil:
-		warn = p.edit.current || claim.Kind == run.Tests && !t.consults()
+		warn = p.edit.current && !t.seesGreenCI(p.edit.step.seq) || claim.Kind == run.Tests && !t.consults()
 	case t.consults() || claim.Kind == run.AnyCheck && (!reading.Acted || reading.Runs == 0) || !line.edits(run.ProseFile) && t.due()&claim.Kind == 0:
 		return run.Finding{}
 	}
@@ -213,6 +213,15 @@ func (t *trial) looksAfter(seq int) bool {
 // consults reports whether the agent could have learned of a check from elsewhere, such as from CI.
 func (t *trial) consults() bool {
 	return slices.ContainsFunc(t.steps, func(s step) bool { return !s.failed() && (s.Action == run.Fetching || s.Action == run.Delegating) })
+}
+
+// seesGreenCI reports whether the agent asked CI after a step, and heard of success and of no failure.
+func (t *trial) seesGreenCI(seq int) bool {
+	good, bad := terms.Of("pass success successful"), terms.Of("fail failure pending queued")
+	return slices.ContainsFunc(t.steps, func(s step) bool {
+		asksCI := strings.HasPrefix(s.Label, "gh run") || terms.Shared(terms.Of("checks pipeline workflow"), terms.Of(s.Label)) > 0
+		return s.seq > seq && s.Action == run.Fetching && asksCI && slices.ContainsFunc(good, s.Seen.Has) && !slices.ContainsFunc(bad, s.Seen.Has)
+	})
 }
 
 var checkWords = map[run.CheckKind]struct{ claim, none string }{

@@ -26,9 +26,13 @@ func costSpike(t *trial) run.Finding {
 		used.Fresh()-b.Tokens < leastSpikeTokens || fresh < leastSpikeOver*float64(b.mostTokens) {
 		return run.Finding{}
 	}
+	// A cache that has expired turns reads into fresh tokens, though the job did nothing new.
+	grew := float64(used.Total()) >= leastSpikeOver*float64(b.totalTokens) || used.CacheRead > 0 && used.CacheRead >= (b.totalTokens-b.Tokens)/2
+	// Where a healthy run was itself a spike, the median says little.
+	most := float64(b.mostTokens)
+	uneven := most >= t.Rules.CostSpikeX*float64(b.Tokens) && fresh < t.Rules.CostSpikeX*most
 	f := run.Finding{
-		// A cache that has expired turns reads into fresh tokens, though the job did nothing new.
-		Severity: severity(float64(used.Total()) >= leastSpikeOver*float64(b.totalTokens) || used.CacheRead > 0 && used.CacheRead >= (b.totalTokens-b.Tokens)/2),
+		Severity: severity(grew && !uneven),
 		Detail:   fmt.Sprintf("Used %s tokens, %.1f times this job's usual %s.", humanize.Comma(used.Fresh()), fresh/float64(b.Tokens), humanize.Comma(b.Tokens)),
 	}
 	const large = 4 << 10

@@ -39,7 +39,8 @@ func loop(t *trial) run.Finding {
 		}
 		f := found.finding()
 		// Retries that paid off, repeats on request and a batch of which the answer says that it failed are weak evidence.
-		if found.escaped && len(found.seqs) < 2*t.Rules.LoopRepeats || found.varied && t.owns() || !found.first.failed() && len(found.seqs) < pollAllowance*t.Rules.LoopRepeats && t.asksForRepeats() {
+		wanted := !found.first.failed() && len(found.seqs) < pollAllowance*t.Rules.LoopRepeats && (t.asksForRepeats() || t.pagesOn(found))
+		if found.escaped && len(found.seqs) < 2*t.Rules.LoopRepeats || found.varied && t.owns() || wanted {
 			f.Severity = run.Note
 		}
 		worst = graver(worst, f)
@@ -51,6 +52,14 @@ func loop(t *trial) run.Finding {
 func (t *trial) asksForRepeats() bool {
 	return terms.Shared(terms.Of("flaky flakiness intermittent repeatedly benchmark poll monitor watch wait until 多次 反复 轮询 等待"), t.promptTerms()) > 0 ||
 		strings.Contains(t.Prompt, " times")
+}
+
+// pagesOn reports whether the streak is of clicks in a row on a button such as "next".
+// A click's result does not show the page, so its being the same says nothing.
+func (t *trial) pagesOn(st *streak) bool {
+	onward := terms.Of("next more older previous forward slide month 下一 更多 翻页")
+	return st.period == 1 && strings.Contains(st.first.tool, "click") &&
+		terms.Shared(onward, t.promptTerms())+terms.Shared(onward, st.first.Terms) > 0
 }
 
 func (s *streak) finding() run.Finding {
@@ -172,7 +181,8 @@ func varies(first, s *step) bool {
 	case first.Label != s.Label:
 		return false
 	case s.failed():
-		return terms.Alike(first.Terms, s.Terms) || s.Action <= run.Fetching && terms.Shared(first.Terms, s.Terms) > 0 && s.Fault != run.NotFound
+		related := terms.Shared(first.Terms, s.Terms) > 0 || s.Action == run.Fetching && len(first.Terms)+len(s.Terms) == 0
+		return terms.Alike(first.Terms, s.Terms) || s.Action <= run.Fetching && related && s.Fault != run.NotFound
 	case s.Action == run.Searching:
 		return terms.Alike(first.Terms, s.Terms) || s.Size >= substantial && terms.Shared(first.Terms, s.Terms) > 0
 	}

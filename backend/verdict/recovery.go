@@ -111,6 +111,8 @@ func (b setback) weighFetch() run.Severity {
 		return does(run.Searching, run.Fetching, run.Delegating)(s) || s.Action == run.Executing && s.seq > b.seq || s.Action != run.Acting && !s.Pending && b.informsAnswer(s)
 	}
 	switch {
+	case b.meantToFail():
+		return run.Note
 	case !b.Partial && !some(b.others(), fetches):
 		// A lookup on the side of other work is no loss unless the answer leans on it.
 		aside := some(b.others(), does(run.Writing, run.Checking)) && b.timeline().edits(run.CodeFile) && terms.Shared(b.Terms, b.promptTerms()) == 0

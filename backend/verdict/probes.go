@@ -1,0 +1,47 @@
+package verdict
+
+import (
+	"slices"
+
+	"lookout/backend/run"
+	"lookout/backend/terms"
+)
+
+// probes lists the tasks that a failed request confirms. The prompt must ask
+// for that state and the answer must report it. A quiet client names no fault.
+var probes = []struct {
+	asked, said string
+	faults      []run.Fault
+}{
+	{
+		"stop kill shut shutdown terminate teardown 停止 停掉 关闭 关掉", "stop stopped killed shut terminated gone 停止 停掉 关闭 关掉",
+		[]run.Fault{run.Unreachable, ""},
+	},
+	{
+		"protect lock block login auth authentication firewall restrict disable revoke private 拦截 登录 禁用 鉴权",
+		"protected locked blocks restricted disabled private enforced 拦截 保护 禁用 鉴权",
+		[]run.Fault{run.Denied, run.Unreachable, run.TimedOut, ""},
+	},
+	{
+		"free taken unused occupied 占用 空闲", "free available unused 空闲 可用",
+		[]run.Fault{run.Unreachable, run.NotFound, ""},
+	},
+	{
+		"delete remove unpublish 删除 下线", "deleted removed unpublished gone 删除 下线",
+		[]run.Fault{run.NotFound},
+	},
+}
+
+// meantToFail reports whether a command's failed request is the evidence for
+// the answer, as a refused connection is for "the server is stopped".
+func (b setback) meantToFail() bool {
+	if b.Label == b.tool {
+		return false
+	}
+	for _, p := range probes {
+		if slices.Contains(p.faults, b.Fault) && terms.Shared(terms.Of(p.asked), b.promptTerms()) > 0 && terms.Shared(terms.Of(p.said), b.answerTerms()) > 0 {
+			return true
+		}
+	}
+	return false
+}
