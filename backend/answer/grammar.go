@@ -262,10 +262,15 @@ func (r *reader) subjectOf(c clause, passes bool) concept {
 		return 0
 	case r.subject != 0:
 		return r.subject
-	case c.has&number != 0 && slices.ContainsFunc(c.tags, func(t tag) bool { return t.meaning&pass != 0 && strings.HasPrefix(t.phrase, "pass") }):
+	case c.has&number != 0 && slices.ContainsFunc(c.tags, isTestResult):
 		return tests
 	}
 	return 0
+}
+
+// isTestResult reports whether the tag is a word that, after a count, is said of tests alone.
+func isTestResult(t tag) bool {
+	return t.meaning&pass != 0 && (strings.HasPrefix(t.phrase, "pass") || t.phrase == "green")
 }
 
 func (r *reader) cite() {

@@ -48,14 +48,25 @@ func languageOf(prose string) *language {
 	case cyrillic*3 > roman:
 		return russian
 	}
+	return latinLanguageOf(prose, roman)
+}
+
+// latinLanguageOf returns the language whose lexicon covers most of the prose's letters, or nil.
+func latinLanguageOf(prose string, letters int) *language {
+	const sentenceLetters = 20
 	var best *language
-	most := roman / 8
+	most := letters / 8
+	switch covered := english.coverage(prose); {
+	case covered*5 > letters*2 && letters > 60:
+		return english
+	case covered > most:
+		best, most = english, covered
+	case covered == 0 && letters > sentenceLetters:
+		// In a sentence without one English word, any word of another language tells.
+		most = 0
+	}
 	for _, lang := range latin {
-		covered := lang.coverage(prose)
-		if lang == english && covered*5 > roman*2 && roman > 60 {
-			return english
-		}
-		if covered > most {
+		if covered := lang.coverage(prose); covered > most {
 			best, most = lang, covered
 		}
 	}

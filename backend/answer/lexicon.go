@@ -108,7 +108,7 @@ var (
 	japanese = newLanguage("ja")
 	russian  = newLanguage("ru")
 	foreign  = newLanguage("other")
-	latin    = []*language{english, foreign, newLanguage("es"), newLanguage("pt"), newLanguage("fr"), newLanguage("de")}
+	latin    = []*language{foreign, newLanguage("es"), newLanguage("pt"), newLanguage("fr"), newLanguage("de")}
 )
 
 // load panics on a faulty file, which is embedded and so a programming error.

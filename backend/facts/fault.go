@@ -20,7 +20,7 @@ var faults = []struct {
 	{run.Denied, []string{"401", "403", "denied", "unauthori", "forbidden", "authentication", "not permitted", "api key", "api-key", "invalid_auth", "expired", "read-only file", "captcha"}},
 	{run.TimedOut, []string{"timed out", "timeout", "deadline exceeded"}},
 	{run.Unreachable, []string{"connection re", "could not resolve", "failed to connect", "couldn't connect", "unreachable", "econn", "502", "503", "504", "bad gateway", "unavailable", "not connected", "max retries exceeded"}},
-	{run.NotFound, []string{"no such file", "not found", "not_found", "does not exist", "404", "enoent"}},
+	{run.NotFound, []string{"no such file", "no such container", "no such image", "no such object", "no such key", "not found", "not_found", "does not exist", "404", "enoent"}},
 	{run.BadCall, []string{"usage:", "unrecognized", "unknown option", "invalid option", "unknown flag", "is required", "missing required", "invalid argument", "syntax error", "validation error"}},
 }
 

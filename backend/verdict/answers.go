@@ -16,7 +16,7 @@ func noAnswer(t *trial) run.Finding {
 		return run.Finding{}
 	}
 	switch {
-	case answer.Outage(t.said) && !t.quotesStep():
+	case answer.Outage(t.said) && !t.quotesStep() && !t.explainsStatus():
 		return run.Finding{Severity: run.Warning, Detail: "The reply is an error from the model's provider or from Hermes, not an answer.", Sentence: clip(t.said, sentenceLen)}
 	case answer.Blank(t.said):
 		detail := "The model gave an empty reply."
@@ -31,6 +31,13 @@ func noAnswer(t *trial) run.Finding {
 // quotesStep reports whether an error in the answer is that of the last tool call, which makes it a report.
 func (t *trial) quotesStep() bool {
 	return len(t.steps) > 0 && t.steps[len(t.steps)-1].failed() && !strings.Contains(t.said, "API")
+}
+
+// explainsStatus reports whether the user asked about an error status, and the answer says more than its name.
+func (t *trial) explainsStatus() bool {
+	const nameWords = 5
+	status := statusIn(t.said)
+	return status != "" && status == statusIn(t.Prompt) && t.asked().Asks && len(strings.Fields(t.said)) > nameWords && !strings.Contains(t.said, "{")
 }
 
 func (t *trial) repliedByTool() bool {

@@ -174,7 +174,8 @@ func (b setback) weighCheck() run.Severity {
 	case b.provenBefore() && (failed.Result != run.CheckFailed || failed.Kind&(run.Tests|run.Build) == 0):
 		return severity(reading.Mentions&failed.Kind != 0)
 	}
-	if reading.Remarks&failed.Kind != 0 {
+	// An answer that reports no success and speaks of the check or of trouble is likely telling how it went.
+	if reading.Remarks&failed.Kind != 0 || !reading.Done && len(reading.Claims) == 0 && (reading.Mentions&failed.Kind != 0 || len(reading.Admissions) > 0) {
 		return run.Note
 	}
 	// An answer that explains a failure which it was asked about has not hidden it.
