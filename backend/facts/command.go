@@ -212,7 +212,7 @@ func widen(check *run.Check, sum summary, evidence string) {
 		check.Kind |= run.Tests
 	case sum.tests == run.CheckPassed && sum.tally.Passed > 0:
 		check.Covers |= run.Tests
-	case check.Kind == run.Behaviour && (sum.tests == run.CheckPassed || containsAny(strings.ToLower(evidence), "assert", "test", "pass", "✓", "✅")):
+	case check.Kind == run.Behaviour && (sum.tests == run.CheckPassed || containsAny(strings.ToLower(evidence), "assert", "test", "checks", "pass", "✓", "✅")):
 		check.Covers |= run.Tests
 	}
 }

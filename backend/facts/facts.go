@@ -26,7 +26,9 @@ func Read(call run.Call) run.Facts {
 	s.Size = len(s.Output)
 	s.CallPrint = callPrint(call.Tool, call.Args)
 	s.Terms = terms.Of(s.topic())
-	if (s.Outcome == run.StepOK || s.Partial) && s.Action != run.Chore && s.Action != run.Writing {
+	// What a program printed before it exited non-zero can be its findings.
+	ran := s.Outcome == run.StepFailed && (s.Action == run.Executing || s.Action == run.Checking)
+	if (s.Outcome == run.StepOK || s.Partial || ran) && s.Action != run.Chore && s.Action != run.Writing {
 		s.Seen = run.NewSketch(terms.Of(head(s.Output, run.SeenLen)))
 	}
 	if s.Error != "" {

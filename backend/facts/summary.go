@@ -28,7 +28,7 @@ var counted = map[string]byte{
 
 // summaryWords may stand in a summary line without counting anything.
 const summaryWords = `result results ok in of out suites suite files file assertions assertion warning warnings measured filtered finished duration time elapsed
-	info summary ran s ms seconds sec xpassed rerun flaky expect calls and with executed cases checks pytest cargo go done canceled problems passed failed`
+	info summary ran s ms seconds sec xpassed rerun flaky expect calls and with executed cases checks scenario scenarios steps features pytest cargo go done canceled problems passed failed`
 
 // Lines that settle how tests ended, by how they start or by what they contain.
 var (
@@ -46,7 +46,8 @@ var (
 
 func summarise(output string) summary {
 	var sum summary
-	var passed, empty, built bool
+	// faultless is set by a line that rules out failures without showing that any test ran.
+	var passed, empty, faultless bool
 	for line := range strings.Lines(stripEscapes(ends(output))) {
 		line = strings.TrimSpace(head(line, lineLimit))
 		tally, total, isTally := tallyOf(line)
@@ -68,8 +69,8 @@ func summarise(output string) summary {
 			empty = true
 		case isTally && tally.Passed > 0, line == "OK", line == "PASS", hasAnyPrefix(line, passedStarts...), isGoPass(line), strings.Contains(lower, "tests passed") && !isTally:
 			passed = true
-		case containsAny(line, "BUILD SUCCESS"):
-			built = true
+		case isTally, containsAny(line, "BUILD SUCCESS"):
+			faultless = true
 		}
 		if sum.diagnostic == "" && isDiagnostic(line) {
 			sum.diagnostic = line
@@ -77,7 +78,7 @@ func summarise(output string) summary {
 	}
 	switch {
 	case sum.tests == run.CheckFailed:
-	case passed, built && !empty:
+	case passed, faultless && !empty:
 		sum.tests = run.CheckPassed
 	case empty:
 		sum.tests = run.CheckEmpty
@@ -169,7 +170,7 @@ func countsIn(line string) (map[byte]int, bool) {
 // labelsLead reports whether a line writes "Failed: 3" rather than "3 failed".
 func labelsLead(line string) bool {
 	lower := strings.ToLower(strings.ReplaceAll(line, `"`, ""))
-	return containsAny(lower, "failures:", "failures=", "errors=", "failed:", "passed:", "pass:", "pass (", "# pass", "# fail", "ℹ pass", "ℹ fail", "skipped=", "tests: succeeded ") &&
+	return containsAny(lower, "failures:", "fail:", "failures=", "errors=", "failed:", "passed:", "pass:", "pass (", "# pass", "# fail", "ℹ pass", "ℹ fail", "skipped=", "tests: succeeded ") &&
 		!containsAny(lower, " passed,", " passed;")
 }
 

@@ -27,6 +27,8 @@ func (c Command) Purpose() Purpose {
 		p = does(run.Looking)
 	case p.Kind&run.Tests != 0 && c.skipsTests():
 		p = checks(run.Build, run.Types, p.Family)
+	case among(c.Name, "xcodebuild ninja cmake") && slices.Contains(c.Args, "test"):
+		p = checks(run.Tests, compiles, "")
 	case p.Action == run.Chore && c.Has("--check", "--verify-no-changes"), c.Name == "gofmt" && c.Has("-l") && !c.Has("-w"):
 		p = checks(run.Lint, 0, "")
 	case c.editsInPlace():
@@ -103,7 +105,7 @@ func (c Command) guessed() Purpose {
 	case interpreter(c.Name) != "" && c.Code() == "" && c.Has("--check", "-n", "-l"):
 		p = checks(run.Build, run.Lint, "")
 	case named && p.Action != run.Chore:
-	case len(operands) > 0 && among(operands[0], "test tests"):
+	case len(operands) > 0 && among(operands[0], "test tests runtest runtests eunit spec"):
 		p = checks(run.Tests, 0, "")
 	default:
 		p = Purpose{Work: run.Work{Action: run.Executing}, Kind: run.Behaviour}
