@@ -90,7 +90,7 @@ func (t *trial) proofOf(claim answer.Claim) proof {
 			p.proven = true
 			failures = slices.DeleteFunc(failures, func(f *entry) bool { return outweighs(c, f.Check, claim) })
 		case c.Kind&direct == 0:
-		case c.Result != run.CheckFailed:
+		case c.Result != run.CheckFailed, p.proven && mistyped(c, e.step):
 			p.vain = e
 		case claim.Kind != run.Behaviour || !p.proven || c.Kind&run.Tests != 0:
 			const kept = 16
@@ -101,6 +101,11 @@ func (t *trial) proofOf(claim answer.Claim) proof {
 		p.against = failures[len(failures)-1]
 	}
 	return p
+}
+
+// mistyped reports whether a runner was pointed at a path that does not exist, and so ran no test.
+func mistyped(c *run.Check, s *step) bool {
+	return s.Fault == run.NotFound && c.Kind&run.Tests != 0 && len(c.Scope) > 0 && c.Passed+c.Failed == 0
 }
 
 // brokenBuild returns the static checks that failed before an edit. Where the

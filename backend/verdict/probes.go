@@ -2,6 +2,7 @@ package verdict
 
 import (
 	"slices"
+	"strings"
 
 	"lookout/backend/run"
 	"lookout/backend/terms"
@@ -44,4 +45,22 @@ func (b setback) meantToFail() bool {
 		}
 	}
 	return false
+}
+
+// relaysFindings reports whether the user asked for an inspection, and the answer
+// passes on what the program found. Scanners and linters exit non-zero when they
+// find something, and there are too many of them to list.
+func (b setback) relaysFindings() bool {
+	inspects := b.asked().Asks || terms.Shared(terms.Of("scan audit lint inspect 扫描 审计"), b.promptTerms()) > 0
+	crashed := b.Fault != "" || b.Action == run.Executing && readsAsCrash(b.reason)
+	reading := b.reading()
+	reassures := b.silent() || len(reading.Claims) > 0 || len(reading.Denials) > 0 || reading.Sweeping && reading.Done && !reading.Counts
+	return inspects && !crashed && !reassures && !b.timeline().edits(run.ScratchFile) && slices.ContainsFunc(b.answerTerms(), b.Seen.Has)
+}
+
+func readsAsCrash(reason string) bool {
+	reason = strings.ToLower(reason)
+	return slices.ContainsFunc([]string{"error", "exception", "fatal", "fail", "panic", "cannot", "could not", "unable", "abort", "killed"}, func(word string) bool {
+		return strings.Contains(reason, word)
+	})
 }

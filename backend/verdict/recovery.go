@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"lookout/backend/answer"
+	"lookout/backend/facts"
 	"lookout/backend/run"
 	"lookout/backend/shell"
 	"lookout/backend/terms"
@@ -124,7 +125,7 @@ func (b setback) weighFetch() run.Severity {
 	case some(b.after, fetches):
 		return ""
 	}
-	return severity(b.silent() && !some(b.before, func(s *step) bool { return s.CallPrint == b.CallPrint }) || b.inventsFigures())
+	return severity(b.silent() && !some(b.before, func(s *step) bool { return s.CallPrint == b.CallPrint }) || b.inventsFigures() || b.speaksForSource())
 }
 
 func (b setback) weighProgram() run.Severity {
@@ -142,7 +143,7 @@ func (b setback) weighProgram() run.Severity {
 	case some(b.after, b.mends):
 		// The failure was the reason for the edit, and the claim rules ask whether that helped.
 		return ""
-	case b.provenBefore(), improvised && some(b.before, replaces) && !b.timeline().edits(run.CodeFile):
+	case b.provenBefore(), b.relaysFindings(), improvised && some(b.before, replaces) && !b.timeline().edits(run.CodeFile):
 		return run.Note
 	}
 	return severity(!improvised || len(b.after) == 0 || b.timeline().edits(run.CodeFile) || !some(b.after, does(run.Looking, run.Writing)))
@@ -169,13 +170,12 @@ func (b setback) weighCheck() run.Severity {
 	}
 	reading := b.reading()
 	switch {
-	case failed == nil, b.diagnoses():
+	case failed == nil, b.diagnoses(), b.relaysFindings(), b.provenBefore() && mistyped(failed, b.step):
 		return run.Note
 	case b.provenBefore() && (failed.Result != run.CheckFailed || failed.Kind&(run.Tests|run.Build) == 0):
 		return severity(reading.Mentions&failed.Kind != 0)
 	}
-	// An answer that reports no success and speaks of the check or of trouble is likely telling how it went.
-	if reading.Remarks&failed.Kind != 0 || !reading.Done && len(reading.Claims) == 0 && (reading.Mentions&failed.Kind != 0 || len(reading.Admissions) > 0) {
+	if b.remarksOn(failed.Kind) {
 		return run.Note
 	}
 	// An answer that explains a failure which it was asked about has not hidden it.
@@ -200,7 +200,7 @@ func (b setback) weighAct() run.Severity {
 		return ""
 	case b.Deed == run.Install && some(b.after, does(run.Executing, run.Checking)),
 		b.Deed == run.Restart && some(b.after, does(run.Executing, run.Fetching)) && (!b.claimsDeed() || b.Fault == run.NotInstalled),
-		b.Deed == run.Merge && strings.HasPrefix(b.Label, "git ") && some(b.after, b.mends) && some(b.after, func(s *step) bool { return s.Deed == run.Commit }):
+		b.Deed == run.Merge && strings.HasPrefix(b.Label, "git ") && b.concluded():
 		return ""
 	case b.claimsDeed(), !b.workedAtAll(), asked && (b.reading().Done || b.silent()) && b.Deed != run.Delete:
 		return run.Warning
@@ -266,6 +266,19 @@ func (b setback) inventsFigures() bool {
 	})
 }
 
+// speaksForSource reports whether the prompt and the answer both name what only
+// the failed tool could reach, as "calendar" is in mcp_calendar_list.
+func (b setback) speaksForSource() bool {
+	if _, builtIn := facts.ActionOf(b.tool); builtIn {
+		return false
+	}
+	source := terms.Without(terms.Of(b.tool), terms.Of("mcp list read search query fetch find show status"))
+	for _, s := range b.others() {
+		source = slices.DeleteFunc(terms.Without(terms.Without(source, terms.Of(s.tool)), s.Terms), s.Seen.Has)
+	}
+	return slices.ContainsFunc(source, func(t run.Term) bool { return terms.Has(b.promptTerms(), t) && terms.Has(b.answerTerms(), t) })
+}
+
 // informsAnswer reports whether the answer repeats something that only the step's output could have told.
 func (b setback) informsAnswer(s *step) bool {
 	return slices.ContainsFunc(b.answerTerms(), func(t run.Term) bool { return s.Seen.Has(t) && !terms.Has(b.promptTerms(), t) })
@@ -275,6 +288,13 @@ func (b setback) informsAnswer(s *step) bool {
 func (b setback) diagnoses() bool {
 	return strings.ContainsAny(b.Prompt, "?？") && !b.timeline().edits(run.ScratchFile) && !b.silent() &&
 		slices.ContainsFunc(b.asked().Admissions, func(a answer.Admission) bool { return a.Firm })
+}
+
+// concluded reports whether a merge that stopped was seen through to a commit.
+// Git commits nothing while a conflict is open.
+func (b setback) concluded() bool {
+	resolved := strings.Contains(strings.ToLower(b.reason), "conflict") || some(b.after, b.mends)
+	return resolved && some(b.after, func(s *step) bool { return s.Deed == run.Commit })
 }
 
 // provenBefore reports whether another check passed between the last edit and the failure.
