@@ -96,6 +96,8 @@ func (r *reader) negates(c clause, t tag) bool {
 			return b.meaning&problem != 0 && b.place > n.place && b.place < t.place
 		}):
 			// In "no regressions: the suite is green" the denial is spent on the trouble.
+		case t.meaning&trouble != 0 && n.meaning&none == 0 && distance > 4 && counts(c, t):
+			// "Not finished: 3 failures" counts the trouble, and denies something else.
 		case distance >= 0 && (distance <= reach || t.meaning&trouble == 0):
 			return true
 		case distance < 0 && r.lang != english && -distance <= reach && (n.meaning&none == 0 || t.meaning&trouble != 0 || r.lang == japanese):
