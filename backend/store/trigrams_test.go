@@ -16,7 +16,9 @@ import (
 func TestSearchFindsWhatAPlainScanWould(t *testing.T) {
 	const slots = 2 * maxHits
 	s, random := newStore(t), rand.New(rand.NewPCG(3, 4))
-	word := func() string { return []string{"Ticket", "订单", "é"}[random.IntN(3)] + fmt.Sprint(random.IntN(300)) }
+	word := func() string {
+		return []string{"Ticket", "订单", "é"}[random.IntN(3)] + fmt.Sprint(random.IntN(300))
+	}
 	answers := map[int]string{}
 	for range 12 {
 		var batch []run.Run
