@@ -78,6 +78,31 @@ func TestSetupRecordsEveryProfileAndUninstallUndoesIt(t *testing.T) {
 	}
 }
 
+func TestHermesInstallsThePluginFromGitAndSetupPairsIt(t *testing.T) {
+	t.Parallel()
+	l := lab.New(t, lab.Options{Bare: true, Scripts: lab.Scripts{"hello": {lab.Shell("echo hello"), lab.Say("Hello.")}}})
+	l.Env["PATH"] = "/usr/bin:/bin" // without a lookout that the developer has installed
+	l.Must(os.CopyFS(filepath.Join(l.Work, "desktop-plugin"), os.DirFS("../../desktop-plugin")))
+	l.Run(l.Command("sh", "-c", "git init -q && git add . && git -c user.name=lab -c user.email=lab@example.com commit -qm plugin")).OK()
+
+	if said := l.Hermes("plugins", "install", "file://"+l.Work+"#desktop-plugin", "--enable").OK(); !strings.Contains(said, "lookout setup") {
+		t.Errorf("the installation does not say what is left to do:\n%s", said)
+	}
+	if said := l.Slash("/lookout")[0]; !strings.Contains(said, "program was not found") {
+		t.Errorf("without the program, /lookout said %q", said)
+	}
+	if reply := l.Ask("hello"); reply != "Hello." {
+		t.Errorf("without the program, Hermes replied %q", reply)
+	}
+
+	l.Lookout("setup", "--yes").OK()
+	l.Lookout("doctor").OK()
+	l.Ask("hello")
+	if r := l.LastRun(); r.Origin != run.Live || r.Verdict != run.OK {
+		t.Errorf("got %+v", r)
+	}
+}
+
 func TestTheWindowsGuideSetsUpThroughTheAPI(t *testing.T) {
 	t.Parallel()
 	l := lab.New(t, lab.Options{Bare: true})
