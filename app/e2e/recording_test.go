@@ -72,6 +72,9 @@ func TestUnprovenClaimIsMarkedAndItsTwinIsNot(t *testing.T) {
 	if table := l.Hermes("flightlog", "runs", "--limit", "5").OK(); !strings.Contains(table, short+"  ⚠ flagged") {
 		t.Errorf("hermes flightlog runs printed:\n%s", table)
 	}
+	if news := l.Hermes("flightlog").OK(); !strings.HasPrefix(news, "Last runs\n") {
+		t.Errorf("hermes flightlog printed:\n%s", news)
+	}
 }
 
 // postbox is a plugin that adds a chat platform which delivers to a file.

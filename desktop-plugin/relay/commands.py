@@ -1,6 +1,7 @@
 """/lookout and `hermes lookout`, also under Flightlog's name."""
 
 import argparse
+import re
 import sys
 from collections.abc import Awaitable, Callable, Sequence
 from typing import Any
@@ -42,7 +43,7 @@ def add_cli_command(
         if not (binary := link.core.binary()):
             sys.exit(MISSING)
         if bare and not args.words:
-            print(bare())
+            print(re.sub(r"(?m)^\*\*(.+)\*\*$", r"\1", bare()))  # a terminal does not render a chat's bold headings
             return
         try:
             status = subprocess.run([binary, *prefix, *args.words], env=link.core.environment(host.home())).returncode
