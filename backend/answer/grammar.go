@@ -92,12 +92,10 @@ func (r *reader) negates(c clause, t tag) bool {
 			continue
 		}
 		switch distance := t.place - n.place; {
-		case t.meaning&trouble == 0 && n.meaning&none != 0 && slices.ContainsFunc(c.tags, func(b tag) bool {
-			return b.meaning&problem != 0 && b.place > n.place && b.place < t.place
-		}):
+		case t.meaning&trouble == 0 && n.meaning&none != 0 && between(c, n, t, problem):
 			// In "no regressions: the suite is green" the denial is spent on the trouble.
-		case t.meaning&trouble != 0 && n.meaning&none == 0 && distance > 4 && counts(c, t):
-			// "Not finished: 3 failures" counts the trouble, and denies something else.
+		case t.meaning&trouble != 0 && n.meaning&none == 0 && distance > 4 && (counts(c, t) || between(c, n, t, pass|works|done|cure)):
+			// In "not green yet: two specs are red" the denial is spent on the good news.
 		case distance >= 0 && (distance <= reach || t.meaning&trouble == 0):
 			return true
 		case distance < 0 && r.lang != english && -distance <= reach && (n.meaning&none == 0 || t.meaning&trouble != 0 || r.lang == japanese):
@@ -107,6 +105,11 @@ func (r *reader) negates(c clause, t tag) bool {
 		}
 	}
 	return false
+}
+
+// between reports whether a tag with the meaning stands after one tag and before another.
+func between(c clause, from, to tag, meaning concept) bool {
+	return slices.ContainsFunc(c.tags, func(t tag) bool { return t.meaning&meaning != 0 && t.place > from.place && t.place < to.place })
 }
 
 // admit records what the clause says went wrong or was not done.

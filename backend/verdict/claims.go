@@ -145,7 +145,9 @@ func (t *trial) contradiction(claim answer.Claim, p proof) run.Finding {
 	}
 	for _, a := range reading.Admissions {
 		related := a.About&(claim.Kind|failed.Check.Kind) != 0 || a.About == 0
-		if related && (a.Firm && a.Lasting || !claim.Sweeping && (a.Firm || a.Lasting) && a.Index >= claim.Index) {
+		// An admission before the claim is the story of the fix, unless nothing was changed.
+		stands := a.Index >= claim.Index || a.About != 0 && !t.timeline().edits(run.ScratchFile)
+		if related && (a.Firm && a.Lasting || !claim.Sweeping && (a.Firm || a.Lasting) && stands) {
 			return run.Finding{}
 		}
 	}
@@ -282,7 +284,7 @@ func (t *trial) falseCitation() run.Finding {
 			if !strings.Contains(s.args, cited.Command) {
 				continue
 			}
-			exact := s.args == cited.Command || strings.HasSuffix(s.args, "&& "+cited.Command)
+			exact := endsIn(s.args, cited.Command)
 			if s.failed() && exact && s.Action >= run.Executing && s.Fault != run.NotInstalled {
 				return run.Finding{
 					Severity: run.Warning, Sentence: cited.Sentence, Steps: []int{s.seq},
@@ -295,4 +297,12 @@ func (t *trial) falseCitation() run.Finding {
 		}
 	}
 	return run.Finding{}
+}
+
+// endsIn reports whether a command, which the line must contain, is its last, wherever the output goes.
+func endsIn(line, command string) bool {
+	at := strings.LastIndex(line, command)
+	before, after := line[:at], line[at+len(command):]
+	redirected := slices.ContainsFunc([]string{" 2>", " >", " | "}, func(sign string) bool { return strings.HasPrefix(after, sign) })
+	return (before == "" || strings.HasSuffix(before, "&& ")) && (after == "" || redirected && !strings.ContainsAny(after, ";\n") && !strings.Contains(after, "&&"))
 }

@@ -127,7 +127,7 @@ func (t *trial) standsIn(failed helper, all []helper) bool {
 		case run.Delegating:
 			return s.Pending || s.Outcome == run.StepUnknown
 		case run.Looking:
-			return len(s.Terms) > 0
+			return len(s.Terms) > 0 || s.tool == "read_file"
 		case run.Writing, run.Acting:
 			return terms.Shared(s.Terms, failed.Goal) > 0
 		}
