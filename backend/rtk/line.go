@@ -120,7 +120,7 @@ func squeeze(s string) string { return strings.Join(strings.Fields(s), "") }
 
 // movesPath reports whether the part may change which programs the shell finds.
 func (p part) movesPath() bool {
-	return p.words[0] == "source" || p.words[0] == "." ||
+	return slices.Contains([]string{"source", ".", "eval", "alias", "hash"}, p.words[0]) ||
 		slices.ContainsFunc(p.words, func(w string) bool { return w == "PATH" || strings.HasPrefix(w, "PATH=") })
 }
 

@@ -26,15 +26,31 @@ func realRTK(t *testing.T) string {
 	return filepath.Dir(rtktest.Tool(t, "rtk"))
 }
 
+// withPrograms adds to a PATH a folder of programs that do nothing.
+func withPrograms(t *testing.T, path string, names ...string) string {
+	t.Helper()
+	dir := t.TempDir()
+	for _, name := range names {
+		if err := os.WriteFile(filepath.Join(dir, name), []byte("#!/bin/sh\n"), 0o700); err != nil {
+			t.Fatal(err)
+		}
+	}
+	return path + ":" + dir
+}
+
 func TestOffersOfTheRealRTK(t *testing.T) {
-	local := Call{Backend: "local", Path: realRTK(t), Dir: t.TempDir(), Skip: []string{"git  diff", "docker *", "ls -?", "[", ""}}
+	path := withPrograms(t, realRTK(t), "git", "go", "grep", "ls", "tail")
+	local := Call{Backend: "local", Path: path, Dir: t.TempDir(), Skip: []string{"git  diff", "docker *", "ls -?", "[", ""}}
 	for command, want := range map[string]Offer{
 		"git status":                       {Command: "rtk git status"},
 		`git commit -m "a > b | rtk"`:      {Command: `rtk git commit -m "a > b | rtk"`},
 		"cd app&&git status 2>&1;ls":       {Command: "cd app && rtk git status 2>&1; rtk ls"},
 		"git status\nls 2>/dev/null":       {Command: "rtk git status\nrtk ls 2>/dev/null"},
-		"CI=1 timeout 5 go test ./...":     {Command: "CI=1 timeout 5 rtk go test ./..."},
-		"cat a.txt":                        {Command: "rtk read a.txt"},
+		"CI=1 nice go test ./...":          {Command: "CI=1 nice rtk go test ./..."},
+		"git add -A":                       {Command: "rtk git add -A"},
+		"git log --oneline -5":             {Command: "rtk git log --oneline -5"},
+		"pytest -q":                        {Command: "rtk pytest -q"},
+		"uv run jest":                      {Command: "uv run rtk jest"},
 		"tail -n 5 a.txt":                  {Command: "rtk read a.txt --tail-lines 5"},
 		"grep -rn todo .":                  {Command: "rtk grep -rn todo ."},
 		"git difftool":                     {},
@@ -61,6 +77,22 @@ func TestOffersOfTheRealRTK(t *testing.T) {
 		"yadm status":                      {Skipped: notTheSame},
 		"npm run lint":                     {Skipped: notTheSame},
 		"python3 -m pytest":                {Skipped: notTheSame},
+		"cat a.txt":                        {Skipped: notTheSame},
+		"git -C app add":                   {Skipped: notTheSame},
+		"playwright install":               {Skipped: notTheSame},
+		"vitest list":                      {Skipped: notTheSame},
+		"eval \"$SETUP\"; ls":              {Skipped: movesPath},
+		"timeout 5 npm run dev":            {Skipped: cutShort},
+		"tsc --noEmit":                     {Skipped: noProgram},
+		"git add -n .":                     {Skipped: unfaithful},
+		"git commit --dry-run":             {Skipped: unfaithful},
+		"git log --oneline":                {Skipped: unfaithful},
+		"go vet ./...":                     {Skipped: unfaithful},
+		"prettier --check .":               {Skipped: unfaithful},
+		"pnpm outdated":                    {Skipped: unfaithful},
+		"pytest --collect-only":            {Skipped: unfaithful},
+		"pytest -xs":                       {Skipped: unfaithful},
+		"tree":                             {Skipped: unfaithful},
 		"find . -name x":                   {Skipped: unfaithful},
 		"golangci-lint run":                {Skipped: unfaithful},
 		"grep -no x a":                     {Skipped: unfaithful},
@@ -79,7 +111,7 @@ func TestOffersOfTheRealRTK(t *testing.T) {
 }
 
 func TestSurroundingsThatRuleOutARewrite(t *testing.T) {
-	path := realRTK(t)
+	path := withPrograms(t, realRTK(t), "git")
 	for _, c := range []struct {
 		call Call
 		want Reason
@@ -145,7 +177,7 @@ func TestAnOfferMustBeTheSameCommand(t *testing.T) {
 func TestRTKTakesEffectOnceItAppears(t *testing.T) {
 	var r Rewriter
 	dir := t.TempDir()
-	call := Call{Command: "ls", Backend: "local", Path: ".:" + dir}
+	call := Call{Command: "ls", Backend: "local", Path: withPrograms(t, ".:"+dir, "ls")}
 	t.Chdir(filepath.Dir(rtktest.Put(t, t.TempDir(), rtktest.Release("1.0.0"))))
 	if got := r.Offer(t.Context(), call, noon); got != (Offer{Skipped: notFound, Warn: true}) {
 		t.Errorf("got %+v", got)
@@ -196,7 +228,7 @@ func FuzzReadLine(f *testing.F) {
 	f.Fuzz(func(t *testing.T, before, after string) {
 		original, a := readLine(before)
 		offer, b := readLine(after)
-		if a != "" || b != "" || objection(Call{}, original, offer) != "" || strings.Contains(after, "read") {
+		if a != "" || b != "" || objection(Call{Path: os.Getenv("PATH")}, original, offer) != "" || strings.Contains(after, "read") {
 			return
 		}
 		if bare := strings.NewReplacer("rtk", ""); bare.Replace(squeeze(before)) != bare.Replace(squeeze(after)) && !strings.Contains(squeeze(before), "rtk") {

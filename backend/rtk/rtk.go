@@ -97,13 +97,15 @@ func (p program) rewrite(ctx context.Context, limit time.Duration, command strin
 
 // lookUp returns every rtk on a PATH, in the order that a shell would try
 // them. Relative entries are left out: they would run a project's own files.
-func lookUp(path string) []string {
+func lookUp(path string) []string { return lookUpProgram(path, binaryName) }
+
+func lookUpProgram(path, name string) []string {
 	var found []string
 	for _, dir := range filepath.SplitList(path) {
 		if !filepath.IsAbs(dir) {
 			continue
 		}
-		if file, err := exec.LookPath(filepath.Join(dir, binaryName)); err == nil {
+		if file, err := exec.LookPath(filepath.Join(dir, name)); err == nil {
 			found = append(found, file)
 		}
 	}

@@ -24,6 +24,8 @@ const (
 	evidence    Reason = "Hermes's verify-on-stop would not count a check that ran through rtk"
 	notTheSame  Reason = "rtk would run something other than the command as written"
 	unfaithful  Reason = "rtk is known to lose this command's exit code or part of its answer"
+	cutShort    Reason = "Its output would be lost if timeout stopped rtk"
+	noProgram   Reason = "The agent's shell cannot find the program, and rtk might run another in its place"
 	resting     Reason = "rtk timed out three times in a row and is left out for a minute"
 )
 
@@ -73,12 +75,49 @@ var partRules = []struct {
 	{feeds, func(_ Call, p, _ part) bool {
 		return p.Has("--output", "--output-document") || (p.Name == "curl" || p.Name == "wget") && hasShort(p, "oO")
 	}},
-	// rtk 1.1.0 exits 0 where these two exit 1, and its find hides ignored files.
-	{unfaithful, func(_ Call, p, _ part) bool { return p.Name == "find" || p.Name == "golangci-lint" }},
+	{cutShort, func(_ Call, p, _ part) bool { return slices.Contains(p.Wrappers, "timeout") }},
+	{notTheSame, func(_ Call, p, _ part) bool { return isReplaced(p) }},
+	{unfaithful, func(_ Call, p, _ part) bool { return isMisreported(p) }},
 	// Earlier releases are reported to invert grep's exit code and to drop what -o prints.
 	{unfaithful, func(_ Call, p, _ part) bool {
 		return (p.Name == "grep" || p.Name == "rg") && (p.tested || hasShort(p, "oq") || p.Has("--only-matching", "--quiet"))
 	}},
+	// rtk falls back on uv for pip, and on npx, which downloads, for tsc. Only uv brings a PATH of its own.
+	{noProgram, func(c Call, p, _ part) bool {
+		return !slices.Contains(p.Wrappers, "uv") && len(lookUpProgram(c.Path, p.Name)) == 0
+	}},
+}
+
+// isReplaced knows what rtk 1.1.0 offers as a plain wrapping and then runs as
+// another command: a bare "git add" as "git add .", lint as eslint, playwright
+// through npx, and "vitest list" as "vitest run list".
+func isReplaced(p part) bool {
+	if p.Name == "git" {
+		return len(p.Args) > 0 && p.Args[len(p.Args)-1] == "add"
+	}
+	return slices.Contains([]string{"lint", "playwright", "vitest"}, p.Name)
+}
+
+// isMisreported knows where the summary of rtk 1.1.0 is wrong rather than short.
+func isMisreported(p part) bool {
+	switch p.Name {
+	case "find", "golangci-lint": // exit 0 for a failure
+		return true
+	case "prettier", "phpunit": // good news for a failure
+		return true
+	case "tree": // hides build, env and other folders without a word
+		return true
+	case "go": // "No issues found" for a package that is not there
+		return slices.Contains(p.Args, "vet")
+	case "pnpm": // exit 0 for a failure
+		return slices.Contains(p.Args, "outdated")
+	case "pytest": // drops the very output that these ask for
+		return p.Has("--collect-only", "--co", "--capture") || hasShort(p, "s")
+	case "git": // a dry run reads like the real thing, and a log without a count loses its merges
+		return p.Has("--dry-run") || slices.Contains(p.Args, "add") && hasShort(p, "n") ||
+			slices.Contains(p.Args, "log") && !p.Has("--max-count") && !hasShort(p, "n123456789")
+	}
+	return false
 }
 
 func hasShort(p part, letters string) bool {
@@ -104,21 +143,16 @@ func wraps(before, after part) bool {
 }
 
 // reads reports whether after is the "rtk read" that prints the same lines as
-// before's cat, head or tail.
+// before's head or tail. For cat it saves nothing, and fails on a file that is
+// not UTF-8.
 func reads(before, after part) bool {
 	name, args := before.words[0], before.words[1:]
-	want := slices.Concat([]string{"rtk", "read"}, args)
-	if name == "head" || name == "tail" {
-		if len(args) < 2 {
-			return false
-		}
-		flag := strings.Join(args[:len(args)-1], "")
-		count := strings.TrimLeft(strings.TrimPrefix(flag, "--lines"), "-n=")
-		want = []string{"rtk", "read", args[len(args)-1], "--" + name + "-lines", count}
-	} else if name != "cat" {
+	if name != "head" && name != "tail" || len(args) < 2 {
 		return false
 	}
-	return slices.Equal(want, after.words)
+	flag := strings.Join(args[:len(args)-1], "")
+	count := strings.TrimLeft(strings.TrimPrefix(flag, "--lines"), "-n=")
+	return slices.Equal([]string{"rtk", "read", args[len(args)-1], "--" + name + "-lines", count}, after.words)
 }
 
 // objection returns the reason to refuse rtk's offer, or "".
