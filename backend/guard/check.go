@@ -115,10 +115,19 @@ func (k *checker) object(s *schema, required []string, object map[string]any, pl
 	for _, key := range s.order {
 		forgiven := k.tool.forgiving && !slices.Contains(required, key) ||
 			slices.Contains(k.tool.loose, rule+key) || slices.Contains(k.tool.defaulted, rule+key)
-		if value := object[key]; value != nil && !forgiven {
-			k.value(s.properties[key], value, place+key, rule+key)
+		value, property := object[key], s.properties[key]
+		leftOut := value == nil || isEmptyGroup(value) && !property.couldTake(value) && !slices.Contains(required, key)
+		if !leftOut && !forgiven {
+			k.value(property, value, place+key, rule+key)
 		}
 	}
+}
+
+// isEmptyGroup knows [] and {}, which a handler in Python reads as "not given".
+func isEmptyGroup(value any) bool {
+	list, isList := value.([]any)
+	object, isObject := value.(map[string]any)
+	return (isList || isObject) && len(list)+len(object) == 0
 }
 
 // value lets null and "" pass, by which models say "not given".

@@ -222,7 +222,8 @@ func lengthUpTo(s string, end byte, escapes bool) int {
 
 // closeQuote finds the end of the quote that opens at an offset. Inside single
 // quotes, a ’ within a word is an apostrophe. A pair around nothing, or one
-// that opens onto a space, is as likely two characters to search for.
+// that opens onto a space, is as likely two characters to search for, and one
+// around a bare wildcard is a pattern for quoted text.
 func closeQuote(command string, open int, opener rune) (span, bool) {
 	closer, straight := '”', byte('"')
 	if opener == '‘' {
@@ -234,6 +235,8 @@ func closeQuote(command string, open int, opener rune) (span, bool) {
 		case at == 0 && (r == closer || unicode.IsSpace(r)), r == opener, r == rune(straight):
 			return span{}, false
 		case r != closer:
+		case strings.Trim(inner[:at], ".*+?") == "" && strings.ContainsAny(inner[:at], "*+"):
+			return span{}, false
 		case at+curlyBytes == len(inner) || strings.IndexByte(" \t\n;|&)<>/", inner[at+curlyBytes]) >= 0:
 			later := inner[at+curlyBytes:]
 			next := strings.IndexAny(later, string([]rune{opener, closer}))

@@ -19,6 +19,7 @@ func TestCertainFumblesAreRepaired(t *testing.T) {
 		{"read_file", `{"filePath":"“my notes.md”","start_line":"3","n":4}`, `{"path":"my notes.md","offset":"3","limit":4}`},
 		{"read_file", `{"path":"‘it’s.md’"}`, `{"path":"it’s.md"}`},
 		{"terminal", `{"cmd":"$ ls","cwd":"/tmp","shell":"/bin/bash"}`, `{"command":"ls","workdir":"/tmp","shell":"/bin/bash"}`},
+		{"search_files", `{"pattern":"x","file":"src/a.py"}`, `{"pattern":"x","path":"src/a.py"}`},
 		{"search_files", `{"query":"“x”","include":"*.go"}`, `{"pattern":"“x”","file_glob":"*.go"}`},
 		{"patch", `{"file":"a","old":"’","new":"'"}`, `{"path":"a","old_string":"’","new_string":"'"}`},
 		{"patch", `{"diff":` + v4a + `}`, `{"mode":"patch","patch":` + v4a + `}`},
@@ -54,6 +55,9 @@ func TestCallsThatWorkPassUntouched(t *testing.T) {
 		{"patch", `{"mode":"patch","patch":` + v4a + `,"old_string":"x","new_string":"y"}`},
 		{"search_files", `{"pattern":"x","target":"grep"}`},
 		{"search_files", `{"target":"files"}`},
+		{"search_files", `{"target":"files","filename":"app.py"}`},
+		{"search_files", `{"pattern":"x","file":"*.py"}`},
+		{"search_files", `{"pattern":"x","file_glob":[]}`},
 		{"process", `{"action":"poll","session_id":12}`},
 		{"todo", `{}`},
 		{"todo", `{"todos":"[{\"id\":\"1\"}]"}`},
@@ -75,6 +79,14 @@ func TestCallsThatWorkPassUntouched(t *testing.T) {
 	}
 }
 
+func TestAKeyOfAnAlternativeIsNotRenamed(t *testing.T) {
+	a := newAgent()
+	a.guard.LearnSchema("", "mcp_open", []byte(`{"properties":{"id":{}},"oneOf":[{"required":["id"]},{"properties":{"ID":{}},"required":["ID"]}]}`))
+	if diff := cmp.Diff(run.Advice{}, a.before("mcp_open", args{"ID": "a"})); diff != "" {
+		t.Error(diff)
+	}
+}
+
 func TestCallsThatCannotWorkAreRefusedByName(t *testing.T) {
 	for _, c := range []struct{ tool, given, want string }{
 		{"write_file", `{"path":"ledger.csv"}`, "`content` is missing. Send the call again with that put right. Signature: write_file(path: string, content: string)"},
@@ -82,6 +94,8 @@ func TestCallsThatCannotWorkAreRefusedByName(t *testing.T) {
 		{"write_file", `{"path":"a","content":{"k":1}}`, "`content` must be string, not an object"},
 		{"write_file", `{"file":"a","filename":"b","content":"x"}`, "`path` is missing"},
 		{"write_file", `{"path":"a","text":"x","append":true}`, "`content` is missing"},
+		{"write_file", `{"path":"a","text":"x","overwrite":false}`, "`content` is missing"},
+		{"write_file", `{"path":"a","content":[]}`, "`content` must be string, not a list"},
 		{"terminal", `{"args":["ls","-l"]}`, "`command` is missing"},
 		{"terminal", `{"cmd":"git","args":["status"]}`, "`command` is missing"},
 		{"terminal", `{"shell":"bash"}`, "`command` is missing"},
@@ -135,7 +149,7 @@ func TestCommandsThatMeanSomethingAsWrittenStay(t *testing.T) {
 	for _, command := range []string{
 		"echo 'it’s ok'", "echo it’s ok", "echo She said “hello” to me > f", `echo "she said “hi” twice"`, `python -c 'print("“x”")'`, `echo $'a \' “b” '`,
 		`echo "$(echo "a “b” c")"`, "sed s/“/x/g f", "tr -d “” < f", "grep -c “ a; grep -c ” b", "cat “real”", "cat “a”.txt",
-		"echo “unclosed", "echo “a \"b\" c”", "echo “a “b” c”", "echo ‘the dogs’ bowls’", `echo \“a”`, `echo “a\”`,
+		"grep “.*” a.md", "[[ $x == “*” ]]", "echo “unclosed", "echo “a \"b\" c”", "echo “a “b” c”", "echo ‘the dogs’ bowls’", `echo \“a”`, `echo “a\”`,
 		"cat <<'E'\necho “a”\nE", "cd $HOME/x && ls", "cd - && ls", "cd /tmp; ls", "bash -lc 'ls'", "bash -c 'echo a' 'b'",
 		"$HOME/bin/x", "$(which ls) -l", "$", "$ ", "%1", "echo $ x", "ls\n$ x", "```python\nprint(1)\n```",
 		"$ echo " + run.ClipMark + "9:ab\x00 end", "$ " + strings.Repeat("(", maxCommandBytes),

@@ -85,6 +85,8 @@ func (p *schemaParser) fill(s *schema, fields map[string]gjson.Result, depth int
 	extra := fields["additionalProperties"]
 	s.open = extra.IsObject() || extra.Type == gjson.True || fields["patternProperties"].Exists() || fields["allOf"].Exists()
 	s.closed = extra.Type == gjson.False && !s.open
+	// An alternative can list keys of its own.
+	s.open = s.open || fields["anyOf"].Exists() || fields["oneOf"].Exists()
 	for _, branch := range slices.Concat(fields["anyOf"].Array(), fields["oneOf"].Array()) {
 		s.anyOf = append(s.anyOf, p.parse(branch, depth+1))
 	}

@@ -93,6 +93,7 @@ var tools = map[string]tool{
 		defaulted: []string{"target", "output_mode", "limit", "offset"},
 		extras:    map[string][]string{"target": {"grep", "find"}},
 		needs:     searchNeeds,
+		risky:     namesWhatToFind,
 		readOnly:  true, watched: true,
 	},
 	"process": {
@@ -166,11 +167,24 @@ func toolNamed(name string) tool {
 }
 
 // asksForMoreThanWriting spots a call that expects its text to be appended or
-// decoded, where write_file would replace the file with it as it is.
+// decoded, or an existing file to be kept, where write_file would replace the
+// file with the text as it is.
 func asksForMoreThanWriting(args map[string]any) bool {
 	mode, _ := args["mode"].(string)
 	return args["append"] == true || args["append"] == "true" || mode == "a" || strings.EqualFold(mode, "append") ||
-		args["encoding"] == "base64"
+		args["encoding"] == "base64" || args["overwrite"] == false || args["overwrite"] == "false"
+}
+
+// namesWhatToFind spots a search whose file name is a glob or the very thing
+// sought. As the path it would make files that exist seem missing.
+func namesWhatToFind(args map[string]any) bool {
+	for key, value := range args {
+		name, _ := value.(string)
+		if folded := fold(key); folded != "path" && synonymous(folded, "path") && (strings.ContainsAny(name, "*?") || searchNeeds(args) == nil) {
+			return true
+		}
+	}
+	return false
 }
 
 func patchNeeds(args map[string]any) []string {
