@@ -54,6 +54,9 @@ func linkAfter(s string, name span) (int, link) {
 	if hasAnyPrefix(s[i:], "]", "**") {
 		i += 1 + strings.Count(s[i:i+1], "*")
 	}
+	if at, how := literalAfter(s, name, i); how != unlinked {
+		return at, how
+	}
 	sign := skipBlanks(s, i)
 	rest := s[sign:]
 	switch {
@@ -81,6 +84,8 @@ func linkAfter(s string, name span) (int, link) {
 		return sign, stated
 	case strings.Contains(word, "_") || word == "Bearer" || word == "bearer":
 		return sign, adjacent
+	case strings.ContainsAny(word, "-.") && (quoted || strings.Contains(s[max(0, name.start-24):name.start], "config ")):
+		return sign, adjacent // Set("X-Api-Key", "…") and git config github.token …, but not a branch or a file
 	}
 	return 0, unlinked
 }
@@ -143,6 +148,8 @@ func secrecyIn(s string, name span, at int, how link) secrecy {
 		return suspect
 	case inQuery && (word == "key" || word == "sig"):
 		return credential
+	case how == assigned && strings.HasSuffix(word, "_KEY") && secrecyOf(word) == suspect && looksLikeAKey(s[at:min(len(s), at+reach/8)]):
+		return credential // an environment's STRIPE_KEY, unlike a program's row_key
 	case strings.EqualFold(word, "pwd") && hasAnyPrefix(strings.TrimLeft(s[at:min(len(s), at+4)], `\"'`), "/", "~", "C:"):
 		return plain
 	case strings.EqualFold(word, "pass") && how == stated && quoteLen(s[name.end:]) == 0:
@@ -156,8 +163,17 @@ func secrecyIn(s string, name span, at int, how link) secrecy {
 	return secrecyOf(word)
 }
 
+// looksLikeAKey reports whether text starts with a value that is no path, ticket or short name.
+func looksLikeAKey(text string) bool {
+	v := valueAt(text, 0)
+	return v.end-v.start >= 12 && generated(text[v.start:v.end], v.quoted) && digit.count(text[v.start:v.end]) > 0
+}
+
 // schemes precede the credentials in an Authorization header.
 var schemes = []string{"bearer ", "basic ", "token ", "bot ", "digest ", "apikey ", "api-key ", "key ", "negotiate ", "ntlm ", "oauth "}
+
+// appPassword is the form in which mail providers issue one, often pasted unquoted.
+var appPassword = lazily(`^[a-z]{4}(?: [a-z]{4}){3}\b`)
 
 // secretAt reads the value at the given offset, if it is a secret.
 func secretAt(s string, name span, at int, level secrecy, how link) (value, bool) {
@@ -173,6 +189,12 @@ func secretAt(s string, name span, at int, level secrecy, how link) (value, bool
 	text := near[v.start:v.end]
 	if end, ok := passphraseEnd(near, at); ok && level == password && how == stated && !isFlag(word) {
 		return value{span{at, end}, false, end}, true
+	}
+	if level == password && !v.quoted && len(text) == 4 && !isOrdinary(text) {
+		if groups := appPassword().FindString(near[at:]); groups != "" {
+			end := at + len(groups)
+			return value{span{at, end}, false, end}, true
+		}
 	}
 	switch {
 	case strings.HasSuffix(word, "cookie") && how != adjacent && strings.Contains(text, "=") && !isCode(text, word):

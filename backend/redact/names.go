@@ -23,7 +23,8 @@ var endings = []struct {
 }{
 	{plain, strings.Fields(`pagetoken nexttoken continuationtoken synctoken cachekey primarykey foreignkey sortkey partitionkey
 		publickey pubkey idempotencykey objectkey promptkey rulekey hostkey oldpwd`)},
-	{password, strings.Fields(`password passwd passphrase passcode passwort secret secretkey mnemonic seedphrase`)},
+	{password, strings.Fields(`password passwd passphrase passcode passwort secret secretkey mnemonic seedphrase
+		dbpass storepass keypass userpass adminpass rootpass smtppass presharedkey`)},
 	{credential, strings.Fields(`token apikey apikeys accesskey privatekey masterkey accountkey encryptionkey signingkey licensekey authkey
 		appkey clientkey subscriptionkey servicekey rolekey keybase keydata credential credentials authorization cookie cookies passwords secrets`)},
 	{suspect, strings.Fields(`key keys signature salt sessid tokens`)},
@@ -108,7 +109,7 @@ func (level secrecy) covers(value string, literal bool) bool {
 		if digit.all(value) {
 			return len(value) >= 10
 		}
-		return !isPath(value) && (literal && len(value) >= 6 && !isOrdinary(value) || looksChosen(value))
+		return !isPath(value) && !isVersion(value) && (literal && len(value) >= 6 && !isOrdinary(value) || looksChosen(value))
 	default:
 		return looksIssued(value) && digit.count(value) > 0 && wordChar.all(strings.ReplaceAll(value, "%", "")) && !isPath(value)
 	}
@@ -128,6 +129,12 @@ func looksChosen(value string) bool {
 
 func isDate(value string) bool {
 	return digit.skip(value, 0) == 4 && value[4] == '-' && digit.skip(value, 5) == 7
+}
+
+// isVersion knows what a list of packages gives for one such as jsonwebtoken.
+func isVersion(value string) bool {
+	number := strings.TrimLeft(value, "^~>=v")
+	return len(number) <= 12 && strings.Count(number, ".") == 2 && digit.count(number) == len(number)-2
 }
 
 func isPath(value string) bool {

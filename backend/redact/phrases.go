@@ -29,9 +29,11 @@ const (
 	tokenCues    = "token|api key|secret|access key|license key|credential"
 	// whose is the "for the staging database" in "the password for the staging database is".
 	whose = `(?: (?:for|of|to|on|at|für|de|del|du|do|da|для|от)(?: [^\s,;]+){1,5}?)?`
-	is    = `(?: (?:is|was|are|will be|should be|ist|lautet|es|est|é|—|-)(?: now| still| just| set to)?:?| (?:has been |was )?(?:changed|set|reset|updated) to| ?:) +\**`
+	is    = `(?:['’]s| (?:is|was|are|will be|should be|ist|lautet|es|est|é|—|-)(?: now| still| just| set to)?:?| (?:has been |was )?(?:changed|set|reset|updated) to| ?:) +\**`
 	// options are the words between a command's name and one of its flags.
-	options = `(?: +[^\s|;&]+){0,16}? +`
+	options = `(?:` + gap + `[^\s|;&]+){0,20}?` + gap
+	// gap parts two words of a command, which may go on in the next line.
+	gap = ` +(?:\\+\r?[\nn][ \t]*)?`
 	// user opens a user:password pair.
 	user = `\\*["']?[^\s:"']*:`
 )
@@ -42,24 +44,37 @@ var phrases = []phrase{
 	after(passwordCues+"|"+tokenCues, `\**(?: *\| *|:?(?:[\t\r\n]|\\+[trn])+ *)`, chosen),
 	after(tokenCues, `s?`+whose+is, chosen),
 	after(tokenCues, ` +`, issued),
+	after("key", ` is:? +`, issued),
+	after("api key|token ", ` +`, generated),
+	after("creds|credentials|login", `(?: are| is|:) +[\w.@-]+(?::| / )`, generated),
+	after("password", ` is generated for \S+: `, given),
+	after("set password", ` (?i:for) \S+ *= *`, literal),
 	after("密码|密碼|口令|密钥|令牌|パスワード|비밀번호", ` ?(?:(?:是|为|為|改为|は|는)[:：]?|[:：=])? *`, foreignPassword),
 	after("pin", `(?: code| number)?(?: is|:|=) *`, func(text string, _ bool) bool { return len(text) >= 4 && digit.all(text) }),
-	after("identified ", `(?i:(?:with \w+ )?by )`, func(text string, quoted bool) bool { return quoted && given(text, quoted) }),
+	after("identified ", `(?i:(?:with \w+ )?by )`, literal),
 	after("machine ", `\S+\s+login \S+\s+password `, given),
 
-	after("curl|wget|http ", options+`(?:-[a-zA-Z]*u|-U|-a|--user|--proxy-user|--auth)[ =]?`+user, given),
+	after("curl|wget|http", options+`(?:-[a-zA-Z]*u|-U|-a|--user|--proxy-user|--auth)[ =]?`+user, given),
 	after("curl", options+`(?:-b|--cookie) `, func(text string, _ bool) bool { return strings.Contains(text, "=") }),
 	after("mysql|mariadb|7z a|7z x|7z e", `[\w-]*`+options+`-p`, given),
 	after("sshpass", ` +-p *`, given),
 	after("docker login|podman login|registry login|az login|oc login|mongo", `\w*`+options+`-p +`, given),
 	after("redis-cli", options+`(?:-a|AUTH|auth) +`, given),
-	after("zip|unzip|sqlcmd", options+`-P +`, given),
+	after("zip|unzip|sqlcmd|mosquitto_pub|mosquitto_sub", options+`-P +`, given), //nolint:misspell // the MQTT clients
 	after("ldap", `\w+`+options+`-w +`, given),
 	after("smbclient", options+`-U *[^\s%]+%`, given),
 	after("htpasswd", ` +-\w*b\w* +\S+ +\S+ +`, given),
 	after("openssl", options+`-(?:k +|pass(?:in|out)? +pass:)`, given),
-	after("requirepass", ` +`, given),
-	after("auth", `(?:=|\b)\(\\*["'][^"']*["'], *`, func(text string, quoted bool) bool { return quoted && given(text, quoted) }),
+	after("requirepass|masterauth", ` +`, given),
+	after("ssh-keygen", options+`-[NP] +`, given),
+	after("lftp", options+`-u +[^\s,]+,`, given),
+	after("sqlplus|oracle:thin", `(?::| +(?:-\w+ +)?)\w+/`, given),
+	after("rabbitmqctl", ` +(?:add_user|change_password) +\S+ +`, given),
+	after("secret set|secrets set|put-parameter", options+`(?:-b|--body|--value)[ =]`, given),
+	after("vault login|convertto-securestring", ` +(?:-String +)?`, generated),
+	after("--password-stdin|--with-token|sudo -s", options+tagStart+`{3} *`, given),
+	after("setbasicauth|httpbasicauth|basicauth|.login", `\([^,()]+, *`, literal),
+	after("auth", `(?:=|\b)\(\\*["'][^"']*["'], *`, literal),
 }
 
 // trailers are wordings that follow a secret, which is their pattern's group.
@@ -67,10 +82,26 @@ var trailers = []struct {
 	cue     string
 	pattern func() *regexp.Regexp
 }{
-	{"sudo -s", lazily(`(?:echo|printf) +(?:-n +)?\\*["']?([^|"']+?)\\*["']? *\| *$`)},
+	{"sudo -s", piped},
+	{"--password-stdin", piped},
+	{"--with-token", piped},
+	{"--passphrase-fd", piped},
+	{"passwd --stdin", piped},
+	{"secret set", piped},
+	{"secret put", piped},
 	{"chpasswd", lazily(`echo +` + user + `([^|"']+?)\\*["']? *\| *(?:sudo +)?$`)},
-	{"docker login", lazily(`echo +(?:-n +)?\\*["']?([^|"']+?)\\*["']? *\| *$`)},
+	{"docker login", piped},
 	{"password", lazily(`(\S*[\d!@#$%&*]\S*) (?:as|is) (?:the|my|your|our) (?:\w+ )?$`)},
+}
+
+// piped is the text that a command is given on its standard input.
+var piped = lazily(`(?:echo|printf) +(?:-n +|\\*["']?%s(?:\\+n)?\\*["']? +)?\\*["']?([^|"']+?)\\*["']? *\|[^|;&\n]*$`)
+
+func literal(text string, quoted bool) bool { return quoted && given(text, quoted) }
+
+// generated is for a weak cue, which a file's name or a number may follow too.
+func generated(text string, _ bool) bool {
+	return len(text) >= 8 && looksChosen(text) && !isConstant(text) && letter.count(text) > 0 && !strings.ContainsAny(text, "=./(")
 }
 
 func given(text string, quoted bool) bool {
@@ -78,7 +109,7 @@ func given(text string, quoted bool) bool {
 }
 
 func chosen(text string, quoted bool) bool {
-	return looksChosen(text) && !isConstant(text) || quoted && !strings.Contains(text, " ") && saidPassword(text, false)
+	return looksChosen(text) && !isConstant(text) && !isCode(text, "") || quoted && !strings.Contains(text, " ") && saidPassword(text, false)
 }
 
 func issued(text string, _ bool) bool { return suspect.covers(text, false) }

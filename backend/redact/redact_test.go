@@ -63,6 +63,13 @@ var passwordSettings = []string{
 	"curl -s -u admin:§ https://example.org", "mysql -u root -p§ shop", "sshpass -p '§' ssh host", "docker login -u me -p § registry",
 	"redis-cli -h cache -a § ping", "echo '§' | sudo -S ls", "echo 'bob:§' | chpasswd", "unzip -P § a.zip", `get(url, auth=("bob", "§"))`,
 	"CREATE USER bob IDENTIFIED BY '§';", "ALTER ROLE bob WITH PASSWORD '§';", "machine example.org login bob password §",
+	"curl https://example.org \\\n  -H 'A: b' \\\n  -u bob:§", "mysql -h db \\\n-p§ shop", "http -a bob:§ example.org", "lftp -u bob,§ host", `https:\/\/bob:§@example.org`,
+	`printf '%s' "§" | helm registry login --password-stdin`, "echo § | gh auth login --with-token", "sudo -S ls <<< '§'", "gh secret set DEPLOY --body '§'",
+	"ssh-keygen -N '§' -f id", "keytool -list -storepass §", "rabbitmqctl add_user bob §", "sqlplus bob/§@db", "masterauth §", "git config --global github.token §",
+	`var apiToken string = "§"`, `static API_KEY: &str = "§";`, `char password[] = "§";`, `process.env.JWT_SECRET || '§'`, `PASSWORD = """§"""`, `-H "X-Api-Key: §="`,
+	`db.setPassword("§");`, `r.Header.Set("X-Api-Key", "§")`, `r.SetBasicAuth("bob", "§")`, `smtp.login(user, "§")`, "SET PASSWORD FOR bob = '§';",
+	`<entry name="password">§</entry>`, "<key>Token</key>\n<string>§</string>", "<password><![CDATA[§]]></password>", "api_keys:\n  - §", "\"password\":\n  \"§\"",
+	"variable \"db_password\" {\n  default = \"§\"\n}", "DBPASS=§", "PresharedKey = §", "my password's §", "A password is generated for root@db: §",
 	"My password is §.", "The password for the staging database is § if you need it", "Log in as bob with password § and look.",
 	"I changed the password to §", "the API key is §", "Use § as the password.", "Das Passwort lautet §", "数据库密码是§，请登录", "Пароль: §", "| Password | § |", "password\t§", "The password:\n§", "the password is “§”",
 }
@@ -148,6 +155,15 @@ func TestOnlyTheSecretGoes(t *testing.T) {
 	}
 }
 
+func TestWeakCuesTakeValuesThatLookGenerated(t *testing.T) {
+	for _, setting := range []string{"STRIPE_KEY=§", "Here is my API key §, use it", "creds are admin:§", "vault login §"} {
+		mustHide(t, strings.Replace(setting, "§", "Tr0ub4dor-x91", 1), "Tr0ub4dor-x91")
+	}
+	mustHide(t, `password: str = "swordfish"`, "swordfish")
+	mustHide(t, "my datadog key is "+hexNoise(32), hexNoise(32))
+	mustHide(t, "EMAIL_PASSWORD=qwer tyui opas dfgh\nPORT=1", "tyui opas dfgh")
+}
+
 func TestPrivateKeysAreMaskedAlsoWhenCutOff(t *testing.T) {
 	body := keyLines(25) + "\nq8Zr2mXk1A=="
 	for _, kind := range []string{"", "RSA ", "OPENSSH ", "ENCRYPTED "} {
@@ -185,6 +201,9 @@ func TestHarmlessTextIsLeftAlone(t *testing.T) {
 		"pip install scikit-learn sk-learn-extras", "from hub import hf_hub_download", "npm_config_registry", "task-runner-for-the-2024-release",
 		"AbstractSingletonProxyFactoryBeanV2Impl", "/Users/Bob/Projects/MyApp2/Sources/UI/HTTPClient", "mysql -u root -p shop", "mkdir -p build", "key: value",
 		`{"key": "Enter"}`, "grep '" + armour("BEGIN", "RSA ") + "' -r .", "密码错误，请重试", "Set OPENAI_API_KEY in your environment", "author: Bob",
+		`{"jsonwebtoken": "^9.0.2"}`, "google-auth==2.23.4", "password: z.string().min(8),", "password VARCHAR(255) NOT NULL", `get_secret("prod-db-2024")`,
+		"cp client.secret backup2024.txt", "secrets:\n  - postgres15-password", `<a id="show-password">Show2FA</a>`, "S3_KEY=uploads/2024/a.png", "ISSUE_KEY=SHOP-1234",
+		"password: must have more than eight", `echo "$TOKEN" | gh auth login --with-token`, "login: 2026-01-01T10:00:00Z", `token || "unknown"`,
 		`["OPENAI_API_KEY", "ANTHROPIC_API_KEY"]`, "The secret is patience.", "Tests pass: 117/117", "all tests pass: test_cart, test_login",
 	} {
 		for range 2 {

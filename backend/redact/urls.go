@@ -6,7 +6,7 @@ import "strings"
 var webhooks = []string{
 	"hooks.slack.com/services/", "hooks.slack.com/workflows/", "hooks.slack.com/triggers/",
 	"discord.com/api/webhooks/", "discordapp.com/api/webhooks/", ".webhook.office.com/",
-	"hooks.zapier.com/hooks/catch/", "/open-apis/bot/v2/hook/", "maker.ifttt.com/use/", "hc-ping.com/",
+	"hooks.zapier.com/hooks/catch/", "/open-apis/bot/v2/hook/", "maker.ifttt.com/use/", "hc-ping.com/", ".infura.io/v3/",
 }
 
 var (
@@ -18,7 +18,7 @@ var (
 // findInURLs finds credentials before a host and in a webhook's path. Those
 // in a query have names, and are left to [findNamed].
 func findInURLs(found []span, s string) []span {
-	for _, slashes := range []string{"://", `:\/\/`} {
+	for _, slashes := range []string{"://", `:\/\/`, `:\\/\\/`, `:\\\\/\\\\/`} {
 		for at := range occurrences(s, slashes) {
 			if secret, ok := userinfo(s, at+len(slashes)); ok {
 				found = append(found, secret)

@@ -13,8 +13,8 @@ type value struct {
 func valueAt(s string, at int) value {
 	rest := s[at:]
 	if n := quoteLen(rest); n > 0 {
-		if hasAnyPrefix(rest, `"""`, `'''`) && alnum.has(rest, 3) {
-			at += 2
+		if strings.HasPrefix(rest, strings.Repeat(rest[:n], 3)) && alnum.has(rest, 3*n) {
+			at += 2 * n
 		}
 		return quotedAt(s, at+n, rest[:n])
 	}
@@ -142,6 +142,9 @@ func isCode(word, name string) bool {
 	end := identifierChar.skip(word, 0)
 	identifier := strings.ToLower(word[:end])
 	if end == len(word) && (identifier == strings.ToLower(name) && strings.Contains(name, "_") || isConstant(word) && secrecyOf(word) > plain) {
+		return true
+	}
+	if strings.HasPrefix(word[end:], "().") || identifier == "varchar" {
 		return true
 	}
 	if end > 1 && hasAnyPrefix(word[end:], "(", "[") {
