@@ -162,3 +162,18 @@ func TestDoctorNoticesAClosedChannel(t *testing.T) {
 		t.Errorf("doctor ended with %d: %+v", result.Status, diagnosis)
 	}
 }
+
+func TestAnOriginalThatWasRemovedKeepsNothing(t *testing.T) {
+	t.Parallel()
+	l := lab.New(t, lab.Options{Config: map[string]any{"plugins.enabled": []string{"lookout", "model-sherpa"}}})
+	original := filepath.Join(l.Home, "plugins", "my-checkout")
+	l.Write(filepath.Join(original, "plugin.yaml"), "name: model-sherpa\n")
+	l.Write(filepath.Join(original, "__init__.py"), "def register(ctx):\n    ctx.register_command('sherpa', lambda _: 'the original')\n")
+	for _, installed := range []bool{true, false} {
+		answer, doctor := l.Slash("/sherpa")[0], l.Lookout("doctor").Stdout
+		if (answer == "the original") != installed || strings.Contains(answer, "left to") || strings.Contains(doctor, "still enabled") != installed {
+			t.Errorf("installed is %v: /sherpa says %q, and doctor:\n%s", installed, answer, doctor)
+		}
+		l.Must(os.RemoveAll(original)) // all that `hermes plugins remove` does
+	}
+}

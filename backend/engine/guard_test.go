@@ -174,7 +174,11 @@ func TestTheGuardrailsStandBackForAnOriginal(t *testing.T) {
 	if edits := newGuardBench(t, nil).Guardrails.Before(t.Context(), m).Edits; len(edits) != 1 {
 		t.Fatalf("on their own: %v", edits)
 	}
-	b := newGuardBench(t, map[string]string{"config.yaml": "plugins: {enabled: [model-sherpa, rariflat]}"})
+	b := newGuardBench(t, map[string]string{
+		"config.yaml":                         "plugins: {enabled: [model-sherpa, rariflat]}",
+		"plugins/model-sherpa/plugin.yaml":    "name: model-sherpa",
+		"plugins/rariflat-hermes/plugin.yaml": "name: rariflat",
+	})
 	if edits := b.Guardrails.Before(t.Context(), m).Edits; len(edits) > 0 {
 		t.Errorf("beside Sherpa: %v", edits)
 	}

@@ -110,8 +110,7 @@ func (e *Engine) profile(name string) hermes.Profile { return hermes.ProfileName
 // originalEnabled reports whether a profile still runs one of the plugins that
 // Lookout replaces, which then keeps its names and its interventions.
 func (e *Engine) originalEnabled(profile, plugin string) bool {
-	config, err := e.profile(profile).Config()
-	return err == nil && config.Enabled(plugin)
+	return e.profile(profile).Loads(plugin)
 }
 
 func (e *Engine) jobName(event *run.Tell) string {

@@ -45,6 +45,25 @@ func TestProfilesLeavesOutWhatHermesWouldRefuse(t *testing.T) {
 	}
 }
 
+func TestAPluginLoadsOnlyIfItIsEnabledAndStillThere(t *testing.T) {
+	profile := homeWith(t, "config.yaml", "plugins: {enabled: [flightlog, jev, removed]}")
+	for folder, manifest := range map[string]string{
+		"flightlog": "name: flightlog", "hermes-jev": "version: 1\r\nname: \"jev\" # the key\r\n", "rariflat": "name: rariflat",
+	} {
+		if err := os.MkdirAll(profile.PluginDir(folder), 0o700); err != nil {
+			t.Fatal(err)
+		}
+		if err := os.WriteFile(filepath.Join(profile.PluginDir(folder), "plugin.yaml"), []byte(manifest), 0o600); err != nil {
+			t.Fatal(err)
+		}
+	}
+	for plugin, want := range map[string]bool{"flightlog": true, "jev": true, "removed": false, "rariflat": false} {
+		if got := profile.Loads(plugin); got != want {
+			t.Errorf("%s loads: %v", plugin, got)
+		}
+	}
+}
+
 func TestConfigIsReadAsHermesReadsIt(t *testing.T) {
 	profile := homeWith(t, "config.yaml", "plugins: {enabled: [old]}\n"+
 		"plugins:\n  enabled: [lookout, jev]\n  disabled: [jev]\n"+

@@ -135,9 +135,8 @@ var originals = []struct{ plugin, keeps string }{
 
 func (in *Installer) checkOriginals() (checks []Check) {
 	for _, profile := range hermes.Profiles(in.Root) {
-		config, _ := profile.Config() // checkProfile reports the error
 		for _, original := range originals {
-			if config.Enabled(original.plugin) {
+			if profile.Loads(original.plugin) {
 				checks = append(checks, Check{Name: "original", Profile: profile.Name, Level: Note,
 					Detail: fmt.Sprintf("The plugin %s is still enabled, so Lookout leaves %s to it.", original.plugin, original.keeps),
 					Advice: "To hand over, run " + hermesCommand(profile, "plugins disable "+original.plugin) + "."})

@@ -190,6 +190,7 @@ func TestDoctorNamesEachFault(t *testing.T) {
 		"set aside": {level: Warn, damage: func(in *Installer, _ hermes.Profile) { put(t, filepath.Join(in.Dir, "lookout.db.damaged-1"), "") }},
 		"flightlog is still enabled": {level: Note, damage: func(_ *Installer, p hermes.Profile) {
 			put(t, p.ConfigPath(), "plugins: {enabled: [lookout, flightlog]}")
+			put(t, filepath.Join(p.PluginDir("flightlog"), "plugin.yaml"), "name: flightlog")
 		}},
 	} {
 		in, profile := newInstaller(t)

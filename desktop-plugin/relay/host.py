@@ -3,6 +3,7 @@
 import functools
 import importlib
 import os
+import re
 import sys
 from pathlib import Path
 from typing import Any
@@ -77,10 +78,20 @@ def schema_of(tool: str) -> object:
 
 
 def is_enabled(plugin: str) -> bool:
-    """Tells whether another plugin is switched on, in which case its names are left to it."""
+    """Tells whether another plugin is switched on and still there, in which case its names are left to it."""
     try:
         load = find("hermes_cli.config", "load_config_readonly") or find("hermes_cli.config", "load_config")
         plugins = load().get("plugins") or {}
-        return plugin in (plugins.get("enabled") or ()) and plugin not in (plugins.get("disabled") or ())
+        listed = plugin in (plugins.get("enabled") or ()) and plugin not in (plugins.get("disabled") or ())
+        return listed and _is_installed(plugin)
     except Exception:
         return False
+
+
+def _is_installed(plugin: str) -> bool:
+    """`hermes plugins remove` leaves the name enabled. A checkout's folder may have any name."""
+    folder = Path(home()) / "plugins"
+    named = re.compile(rf"""(?m)^name:\s*["']?{re.escape(plugin)}["']?\s*(#|$)""")
+    return (folder / plugin).exists() or any(
+        named.search(manifest.read_text("utf-8", "replace")) for manifest in folder.glob("*/plugin.yaml")
+    )
