@@ -39,6 +39,10 @@ func (a *app) alertsCommands() []*cobra.Command {
 
 func (a *app) showAlerts(ctx context.Context, alerts []alert.Alert) {
 	a.warnIfBlind(ctx)
+	var board engine.JobBoard
+	if a.get(ctx, "/api/jobs", &board) == nil {
+		a.warnOfUnreadJobs(board)
+	}
 	if len(alerts) == 0 {
 		a.out.Line("No open alerts.")
 	}

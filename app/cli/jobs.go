@@ -82,10 +82,9 @@ func (a *app) listJobs(ctx context.Context) error {
 		return err
 	}
 	a.warnIfBlind(ctx)
+	a.warnOfUnreadJobs(board)
 	for _, s := range board.Schedulers {
-		if s.Problem != "" {
-			a.errs.Line("%s %s", terminal.Yellow.Of("The jobs of profile "+s.Profile+" are unknown:"), s.Problem)
-		} else if s.Pulse == schedule.Stalled && !a.json {
+		if s.Problem == "" && s.Pulse == schedule.Stalled && !a.json {
 			a.errs.Line("%s `hermes cron status` says why.", terminal.Red.Of("The scheduler of profile "+s.Profile+" has stopped."))
 		}
 	}
@@ -107,6 +106,14 @@ func (a *app) listJobs(ctx context.Context) error {
 			a.out.Line("No cron jobs. Make one with `hermes cron create`.")
 		}
 	})
+}
+
+func (a *app) warnOfUnreadJobs(board engine.JobBoard) {
+	for _, s := range board.Schedulers {
+		if s.Problem != "" {
+			a.errs.Line("%s %s", terminal.Yellow.Of("The jobs of profile "+s.Profile+" are unknown:"), s.Problem)
+		}
+	}
 }
 
 func (a *app) showJob(job engine.Job) {

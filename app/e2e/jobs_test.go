@@ -100,6 +100,9 @@ func TestJobsOfARealScheduler(t *testing.T) {
 	}
 	l.Lookout("stop").OK()
 	expectAlerts(t, l, alert.JobFailed, alert.JobFailed, alert.Undelivered, alert.Undelivered)
+	if got := states()["fine"]; got != schedule.Unknown || !strings.Contains(l.Lookout("alerts").Stderr, "not whole JSON") {
+		t.Errorf("when the core starts on a half-written file, a healthy job reads %q", got)
+	}
 
 	l.Lookout("stop").OK()
 	past := time.Now().Add(-5 * time.Hour)

@@ -104,7 +104,7 @@ func (j *Jobs) watched(p hermes.Profile) *watched {
 func (j *Jobs) lookAt(ctx context.Context, w *watched) {
 	p, before := w.reader.Profile, w.report
 	if files, err := w.reader.Read(ctx); err != nil {
-		w.report = w.report.Unreadable(p.Name, err.Error(), time.Now())
+		w.report = w.watch.Unreadable(before, j.scene(ctx, p, files), err.Error())
 	} else {
 		w.report = w.watch.Look(j.scene(ctx, p, files))
 	}
@@ -169,6 +169,10 @@ func (j *Jobs) Board(ctx context.Context) (JobBoard, error) {
 		described, err := j.describe(job)
 		if err != nil {
 			return board, err
+		}
+		unread := func(s schedule.Scheduler) bool { return s.Profile == described.Profile && s.Problem != "" }
+		if job.Profile == "" && slices.ContainsFunc(board.Schedulers, unread) { // known only by its runs, but it may be in that file
+			described.State, described.Retired = schedule.Unknown, false
 		}
 		board.Jobs = append(board.Jobs, described)
 	}

@@ -146,6 +146,16 @@ func (in *Installer) checkOriginals() (checks []Check) {
 	return checks
 }
 
+func (in *Installer) checkJobs() (checks []Check) {
+	for _, profile := range hermes.Profiles(in.Root) {
+		if _, err := profile.Jobs(); err != nil {
+			checks = append(checks, Check{Name: "jobs", Profile: profile.Name, Level: Warn,
+				Detail: "Cron jobs are not being watched: " + err.Error() + ".", Advice: "Until the file can be read, its jobs read unknown."})
+		}
+	}
+	return checks
+}
+
 func checkSettings(problems []settings.Problem) (checks []Check) {
 	for _, problem := range problems {
 		checks = append(checks, Check{Name: "settings", Level: Warn, Detail: problem.String(), Advice: "Mend the file; until then the last good values stand."})

@@ -188,6 +188,9 @@ func TestDoctorNamesEachFault(t *testing.T) {
 			setUp(t, in, Options{})
 		}},
 		"set aside": {level: Warn, damage: func(in *Installer, _ hermes.Profile) { put(t, filepath.Join(in.Dir, "lookout.db.damaged-1"), "") }},
+		"not being watched": {level: Warn, damage: func(_ *Installer, p hermes.Profile) {
+			put(t, filepath.Join(p.CronDir(), "jobs.json"), `{"jobs": [`)
+		}},
 		"flightlog is still enabled": {level: Note, damage: func(_ *Installer, p hermes.Profile) {
 			put(t, p.ConfigPath(), "plugins: {enabled: [lookout, flightlog]}")
 			put(t, filepath.Join(p.PluginDir("flightlog"), "plugin.yaml"), "name: flightlog")

@@ -159,7 +159,7 @@ func Stall(reports []Report) (cause alert.Cause, found bool) {
 		}
 	}
 	if overdue == 0 {
-		return alert.Cause{}, false
+		return halt(reports)
 	}
 	scene := Scene{Files: Files{Zone: first.zone}}
 	cause.Kind, cause.Count, cause.Title = alert.SchedulerStalled, 1, alert.SchedulerStalled.Headline()
@@ -170,6 +170,20 @@ func Stall(reports []Report) (cause alert.Cause, found bool) {
 	cause.Detail += ". No job will run until it is back."
 	cause.Advice = "`hermes cron status` says why. Start the gateway with `hermes gateway start`, or restart it if it is running."
 	return cause, true
+}
+
+// halt finds a scheduler that a damaged jobs.json has stopped. Which jobs are
+// overdue cannot be told then.
+func halt(reports []Report) (alert.Cause, bool) {
+	at := slices.IndexFunc(reports, func(r Report) bool { return r.halted })
+	if at < 0 {
+		return alert.Cause{}, false
+	}
+	return alert.Cause{
+		Kind: alert.SchedulerStalled, Count: 1, Title: alert.SchedulerStalled.Headline(),
+		Detail: sentence("its jobs cannot be read: " + reports[at].Scheduler.Problem),
+		Advice: "Mend the file, or put back a copy of it. No job will run until then.",
+	}, true
 }
 
 // Covers reports whether these looks could judge the alert, so that its absence

@@ -91,20 +91,6 @@ func (c condition) view(causes []alert.Cause) Job {
 	return j
 }
 
-// Unreadable returns the report as it stands when jobs.json can no longer be
-// read: the jobs as last seen, none of them known to be well.
-func (r Report) Unreadable(profile, problem string, now time.Time) Report {
-	if r.Scheduler.Problem == "" {
-		r.Jobs = slices.Clone(r.Jobs)
-		for i := range r.Jobs {
-			r.Jobs[i].State, r.Jobs[i].UnknownSince = Unknown, now
-		}
-	}
-	r.Scheduler.Profile, r.Scheduler.Problem, r.Scheduler.Pulse = profile, problem, cmp.Or(r.Scheduler.Pulse, Silent)
-	r.Changed = false
-	return r
-}
-
 // LooksLike reports whether a screen that shows the other report is still right,
 // apart from the attempts, whose changes set Changed.
 func (r Report) LooksLike(other Report) bool {

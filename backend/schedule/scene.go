@@ -58,14 +58,15 @@ type Reader struct {
 	zoneAt     time.Time
 }
 
-// Read fails only if jobs.json cannot be read; without a ledger it sees less.
+// Read fails only if jobs.json cannot be read, and then gives the ticker alone.
+// Without a ledger it sees less.
 func (r *Reader) Read(ctx context.Context) (Files, error) {
 	// The order is the reverse of Hermes's writes, so that a tick which is seen
 	// to have ended is also seen to have moved its jobs on.
 	files := Files{Ticker: r.Profile.Ticker()}
 	var err error
 	if files.Jobs, err = r.Profile.Jobs(); err != nil {
-		return Files{}, err
+		return files, err
 	}
 	db := ledger.Cron(r.Profile)
 	stamp := db.Stamp()

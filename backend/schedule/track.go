@@ -46,7 +46,11 @@ func (m mark) holds(r *run.Run) bool {
 // track is what is remembered of one job, since Hermes overwrites each result
 // with the next. Its text is redacted.
 type track struct {
-	Name  string `json:"name"`
+	// Name, Schedule and Script describe the job when jobs.json no longer can.
+	Name     string `json:"name"`
+	Schedule string `json:"schedule,omitempty"`
+	Script   bool   `json:"script,omitempty"`
+
 	Marks []mark `json:"marks,omitempty"` // oldest first
 	// Read is the end of the latest execution taken from the ledger.
 	Read time.Time `json:"read,omitzero"`

@@ -72,6 +72,10 @@ type Report struct {
 	Changed bool
 
 	zone *time.Location
+	// unreadSince is when jobs.json became unreadable, and halted is set once
+	// Hermes seems unable to read it too.
+	unreadSince time.Time
+	halted      bool
 }
 
 // Look brings the watch up to date. Call it every few seconds: it takes a long
@@ -94,6 +98,33 @@ func (w *Watch) Look(s Scene) Report {
 		report.Changed, t.changed = report.Changed || t.changed, false
 	}
 	return report
+}
+
+// Unreadable stands in for [Watch.Look] while jobs.json cannot be read. It
+// reports the jobs as last seen, none of them known to be well. Last is the
+// report before, which is zero if the core has just started.
+func (w *Watch) Unreadable(last Report, s Scene, problem string) Report {
+	r := last
+	if r.Scheduler.Profile == "" {
+		for _, id := range slices.Sorted(maps.Keys(w.Tracks)) {
+			t := w.Tracks[id]
+			r.Jobs = append(r.Jobs, Job{
+				ID: id, Name: t.Name, Profile: s.Profile, Schedule: t.Schedule, Script: t.Script,
+				Retired: !t.GoneAt.IsZero(), marks: slices.Clone(t.Marks),
+			})
+		}
+	}
+	if r.Scheduler.Problem == "" {
+		r.Jobs, r.unreadSince = slices.Clone(r.Jobs), s.Now
+		for i := range r.Jobs {
+			r.Jobs[i].State, r.Jobs[i].UnknownSince = Unknown, s.Now
+		}
+	}
+	r.Scheduler.Profile, r.Scheduler.Problem, r.Scheduler.Pulse = s.Profile, problem, cmp.Or(r.Scheduler.Pulse, Silent)
+	// A scheduler whose ticks still succeed can read the file, as a newer Hermes may.
+	r.halted = len(r.Jobs) > 0 && s.Now.Sub(r.unreadSince) > s.Grace && s.Now.Sub(s.Ticker.Success) > s.Grace
+	r.Changed = false
+	return r
 }
 
 func (w *Watch) noteGap(now time.Time) (gap bool) {
@@ -139,7 +170,7 @@ func (w *Watch) finished(s *Scene, report *Report) []hermes.Job {
 			report.Changed = true
 			continue
 		}
-		jobs = append(jobs, hermes.Job{ID: id, Name: t.Name, Schedule: t.job.Schedule, Script: t.job.Script, Completed: true, Final: true})
+		jobs = append(jobs, hermes.Job{ID: id, Name: t.Name, Schedule: hermes.Schedule{Display: t.Schedule}, Script: t.Script, Completed: true, Final: true})
 	}
 	return jobs
 }
@@ -157,7 +188,8 @@ func (w *Watch) follow(s *Scene, job hermes.Job, gap bool) {
 	if job.Name != t.job.Name {
 		t.Name = redact.Preview(job.Name, run.StepPreviewLen/2)
 	}
-	t.Final, t.changed = job.Final, t.changed || t.Final != job.Final
+	t.changed = t.changed || t.Final != job.Final || t.Script != job.Script || t.Schedule != job.Schedule.Display
+	t.Final, t.Script, t.Schedule = job.Final, job.Script, job.Schedule.Display
 	t.readLedger(s.Executions[job.ID])
 	t.readResult(s, job)
 	if last, _ := t.last(); t.changed || s.Now.Sub(last.EndedAt) < time.Minute {

@@ -384,6 +384,49 @@ func TestAOneOffThatFailsStaysInViewAfterHermesDeletesIt(t *testing.T) {
 	}
 }
 
+func TestAOneOffScriptIsStillOKAfterARestart(t *testing.T) {
+	w := newWorld(t, monday)
+	job := w.add("backup", hermes.Schedule{At: w.Now.Add(time.Hour)})
+	job.Final = true
+	w.look()
+	w.execute(job, "completed", "")
+	w.Jobs = nil
+	w.pass(time.Minute)
+	w.restart(time.Minute)
+	w.look()
+	w.expect(OK)
+}
+
+func TestAJobsFileThatStaysUnreadable(t *testing.T) {
+	for name, c := range map[string]struct{ restart, hermesReadsIt bool }{
+		"damaged": {}, "damaged while the core was down": {restart: true}, "from a newer Hermes": {hermesReadsIt: true},
+	} {
+		t.Run(name, func(t *testing.T) {
+			w := newWorld(t, monday)
+			w.add("digest", hourly)
+			w.pass(90 * time.Minute)
+			w.expect(OK)
+			if c.restart {
+				w.restart(time.Minute)
+				w.report = Report{}
+			}
+			for minute := range 20 {
+				if c.hermesReadsIt {
+					w.Ticker.Success = w.Now
+				}
+				w.report = w.watch.Unreadable(w.report, w.Scene, "it is not whole JSON")
+				w.expect(Unknown)
+				if _, stalled := Stall([]Report{w.report}); stalled != (minute > 15 && !c.hermesReadsIt) {
+					t.Fatalf("after %d minutes, stalled is %v", minute, stalled)
+				}
+				w.Now = w.Now.Add(time.Minute)
+			}
+			w.pass(time.Minute)
+			w.expect(OK)
+		})
+	}
+}
+
 func TestAnAnswerWithNoChatToGoTo(t *testing.T) {
 	for _, tt := range []struct {
 		answer      string
