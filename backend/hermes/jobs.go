@@ -149,6 +149,9 @@ func parseJob(record gjson.Result) Job {
 		DeliveryError: text("last_delivery_error"),
 	}
 	job.Broken = state == "error" && job.NextRunAt.IsZero()
+	if job.LastRunAt.IsZero() && !job.Broken { // a one-off written by hand has no next_run_at, and never gets one if it is late
+		job.NextRunAt = cmp.Or(job.NextRunAt, job.Schedule.At)
+	}
 	job.Name = cmp.Or(jobName(text("name"), text("prompt")), text("script"), job.ID)
 	job.Schedule.Display = cmp.Or(job.Schedule.Display, text("schedule_display"))
 	return job

@@ -81,6 +81,14 @@ func TestOddJobsFilesStillRead(t *testing.T) {
 	}
 }
 
+func TestAOneOffWithNoNextRunIsDueAtItsOwnTimeUntilItHasRun(t *testing.T) {
+	const once = `"schedule": {"kind": "once", "run_at": "2026-03-02T08:00:00+01:00"}, "next_run_at": null`
+	jobs, err := parseJobs(`[{"id": "waits", ` + once + `}, {"id": "ran", ` + once + `, "last_run_at": "2026-03-02T08:01:00+01:00"}]`)
+	if err != nil || !jobs[0].NextRunAt.Equal(jobs[0].Schedule.At) || !jobs[1].NextRunAt.IsZero() {
+		t.Errorf("got %+v, %v", jobs, err)
+	}
+}
+
 func TestANameCutFromThePromptLosesItsLastFragment(t *testing.T) {
 	prompt := "Dump the database at postgres://admin:" + "correct-horse-battery@db/shop every night"
 	if got := jobName(prompt[:50], prompt); got != "Dump the database at" {

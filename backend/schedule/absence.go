@@ -50,7 +50,10 @@ func (t *track) bridgeGap(s *Scene, job hermes.Job) {
 	}
 	due := next(job.Schedule, from, s.Zone)
 	// Across a change of the clocks, Hermes and cron libraries differ by an hour.
-	if !due.IsZero() && due.Add(s.Grace).Before(s.Now) && due.Add(time.Hour+slack).Before(job.NextRunAt) && job.NextRunAt.After(s.Now) {
+	movedOn := due.Add(time.Hour+slack).Before(job.NextRunAt) && job.NextRunAt.After(s.Now)
+	// A job written by hand has no next run until a scheduler sees it.
+	unplanned := job.NextRunAt.IsZero() && !job.Broken
+	if !due.IsZero() && due.Add(s.Grace).Before(s.Now) && (movedOn || unplanned) {
 		t.add(mark{At: due, EndedAt: due, State: Unknown, Absent: true})
 	}
 }

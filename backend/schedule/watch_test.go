@@ -301,6 +301,18 @@ func TestARunThatWasDueWhileTheCoreWasDownReadsUnknown(t *testing.T) {
 	w.expectNothingWasRaised()
 }
 
+func TestALateJobThatNoSchedulerHasPlannedReadsUnknown(t *testing.T) {
+	for down, want := range map[time.Duration]State{time.Minute: OK, 48 * time.Hour: Unknown} {
+		w := newWorld(t, monday)
+		job := w.add("backup", hourly)
+		w.pass(90 * time.Minute)
+		job.NextRunAt = time.Time{}
+		w.restart(down)
+		w.look()
+		w.expect(want)
+	}
+}
+
 func TestPausingResumingAndReschedulingRaiseNothing(t *testing.T) {
 	w := newWorld(t, monday)
 	job := w.add("digest", daily)
