@@ -72,6 +72,9 @@ func TestUnprovenClaimIsMarkedAndItsTwinIsNot(t *testing.T) {
 	if table := l.Hermes("flightlog", "runs", "--limit", "5").OK(); !strings.Contains(table, short+"  ⚠ flagged") {
 		t.Errorf("hermes flightlog runs printed:\n%s", table)
 	}
+	if help := l.Hermes("flightlog", "--help").OK(); !strings.Contains(help, "List recent runs") {
+		t.Errorf("hermes flightlog --help names no subcommand:\n%s", help)
+	}
 	if news := l.Hermes("flightlog").OK(); !strings.HasPrefix(news, "Last runs\n") {
 		t.Errorf("hermes flightlog printed:\n%s", news)
 	}

@@ -36,6 +36,7 @@ def add_cli_command(
 
     def set_up(parser: argparse.ArgumentParser) -> None:
         parser.add_argument("words", nargs=argparse.REMAINDER, help="a subcommand; `help` lists them")
+        parser.prefix_chars = "\0"  # no word is an option here, so --help and --json reach lookout
 
     def handle(args: argparse.Namespace, **_: Any) -> None:
         import subprocess  # slow to import, and seldom needed
@@ -49,7 +50,7 @@ def add_cli_command(
             status = subprocess.run([binary, *prefix, *args.words], env=link.core.environment(host.home())).returncode
         except KeyboardInterrupt:
             status = 130
-        sys.exit(status)
+        sys.exit(status if status >= 0 else 128 - status)  # a signal, as a shell reports it
 
     ctx.register_cli_command(name, description, set_up, handle)
 
