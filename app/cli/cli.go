@@ -150,3 +150,13 @@ func (a *app) profile() string {
 	}
 	return hermes.DefaultProfile
 }
+
+// chosenProfile is the default of a --profile flag that narrows a command, and
+// empty for all profiles. Hermes takes that flag for itself wherever it stands,
+// so from `hermes lookout` it arrives only as HERMES_HOME.
+func (a *app) chosenProfile() string {
+	if name := a.profile(); name != hermes.DefaultProfile {
+		return name
+	}
+	return ""
+}

@@ -15,7 +15,7 @@ func (a *app) purgeCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use: "purge", Short: "Delete every run and all that was learned from them", Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			if !yes && !a.confirm(cmd.Context(), "Delete every run that Lookout has recorded? Settings and Hermes's own history stay.") {
+			if !yes && !a.confirm(cmd.Context(), "Delete every run that Lookout has recorded, in all profiles? Settings and Hermes's own history stay.") {
 				return errors.New("nothing was deleted; --yes skips the question")
 			}
 			var purged api.Purged

@@ -26,7 +26,7 @@ func (a *app) routeCommands() []*cobra.Command {
 			return a.print(answer.Route, func() { a.showRoute(answer.Route) })
 		},
 	}
-	cmd.Flags().StringVar(&request.Profile, "profile", "", "use only the history of this Hermes profile")
+	cmd.Flags().StringVar(&request.Profile, "profile", a.chosenProfile(), "use only the history of this Hermes profile")
 	return []*cobra.Command{cmd}
 }
 

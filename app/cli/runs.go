@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"net/url"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -21,6 +22,8 @@ import (
 // pageSize is the most that the API gives at once.
 const pageSize = 1000
 
+const verdictNames = "running, ok, flagged, failed, incomplete"
+
 func (a *app) runsCommand() *cobra.Command {
 	var limit int
 	filters := map[string]*string{}
@@ -29,6 +32,11 @@ func (a *app) runsCommand() *cobra.Command {
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			if limit < 1 {
 				return exit{statusBadInput, fmt.Errorf("--limit must be at least 1, not %d", limit)}
+			}
+			for name := range strings.FieldsFuncSeq(*filters["verdict"], func(r rune) bool { return r == ',' }) {
+				if !slices.Contains(strings.Split(verdictNames, ", "), name) {
+					return exit{statusBadInput, fmt.Errorf("%q is no verdict; there are: %s", name, verdictNames)}
+				}
 			}
 			query := url.Values{}
 			for name, value := range filters {
@@ -58,8 +66,8 @@ func (a *app) runsCommand() *cobra.Command {
 	flags.IntVar(&limit, "limit", 50, "list at most `N` runs")
 	filters["job"] = flags.String("job", "", "only the runs of the cron job with this `ID`, or a prefix of it")
 	filters["session"] = flags.String("session", "", "only the runs of the session with this `ID`")
-	filters["verdict"] = flags.String("verdict", "", "only these verdicts: running, ok, flagged, failed, incomplete")
-	filters["profile"] = flags.String("profile", "", "only the runs of this Hermes profile")
+	filters["verdict"] = flags.String("verdict", "", "only these verdicts: "+verdictNames)
+	filters["profile"] = flags.String("profile", a.chosenProfile(), "only the runs of this Hermes profile")
 	filters["q"] = flags.String("search", "", "only runs that hold all these `WORDS`")
 	return cmd
 }

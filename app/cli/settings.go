@@ -22,6 +22,9 @@ func (a *app) settingsCommands() []*cobra.Command {
 	sub := func(use, short string, args cobra.PositionalArgs, run func(context.Context, string, []string) error) *cobra.Command {
 		return &cobra.Command{Use: use, Short: short, Args: args, ValidArgsFunction: completeSetting,
 			RunE: func(cmd *cobra.Command, args []string) error {
+				if len(args) > 0 && strings.HasPrefix(args[0], "window.") && !cmd.Flags().Changed("profile") {
+					profile = "" // the window serves all profiles
+				}
 				err := run(cmd.Context(), profile, args)
 				if mistake, ok := errors.AsType[*settings.InputError](err); ok {
 					return exit{statusBadInput, mistake}
@@ -30,7 +33,7 @@ func (a *app) settingsCommands() []*cobra.Command {
 			}}
 	}
 	config := sub("config", "Read and change settings; a change needs no restart", cobra.NoArgs, a.listSettings)
-	config.PersistentFlags().StringVarP(&profile, "profile", "p", "", "only this Hermes profile")
+	config.PersistentFlags().StringVarP(&profile, "profile", "p", a.chosenProfile(), "only this Hermes profile")
 	config.AddCommand(
 		sub("list [SECTION]", "List the settings, their values and where those come from", cobra.MaximumNArgs(1), a.listSettings),
 		sub("get [KEY]", "Print a setting's value", cobra.MaximumNArgs(1), a.getSetting),

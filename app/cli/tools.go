@@ -25,7 +25,7 @@ func (a *app) toolsCommands() []*cobra.Command {
 			return a.print(report, func() { a.showTools(report) })
 		},
 	}
-	cmd.Flags().StringVar(&profile, "profile", "", "only the calls of this Hermes profile")
+	cmd.Flags().StringVar(&profile, "profile", a.chosenProfile(), "only the calls of this Hermes profile")
 	return []*cobra.Command{cmd}
 }
 

@@ -135,7 +135,7 @@ func TestCronBaselineSilenceAndAck(t *testing.T) {
 		t.Errorf("after the undo: %s", r.Verdict)
 	}
 
-	if refused := l.Lookout("purge"); refused.Status == 0 || len(l.Runs("--job", job[:5])) != 6 {
+	if refused := l.Lookout("purge"); refused.Status == 0 || !strings.Contains(refused.Stderr, "all profiles") || len(l.Runs("--job", job[:5])) != 6 {
 		t.Errorf("purge did not wait for a yes: %+v", refused)
 	}
 	l.Lookout("purge", "--yes").OK()

@@ -51,3 +51,27 @@ func TestSettingsReachARunningCoreAndSurviveAMistake(t *testing.T) {
 		t.Errorf("after a restart footer is %s, and doctor printed:\n%s", inCore("footer"), out)
 	}
 }
+
+func TestAWrongVerdictIsAWrongCommandLine(t *testing.T) {
+	t.Parallel()
+	l := lab.New(t, lab.Options{Bare: true})
+	if got := l.Lookout("runs", "--verdict", "ok,bad"); got.Status != 2 || !strings.Contains(got.Stderr, `"bad" is no verdict`) {
+		t.Errorf("got %+v", got)
+	}
+}
+
+func TestAProfileChosenThroughHermesNarrowsTheCommand(t *testing.T) {
+	t.Parallel()
+	l := lab.New(t, lab.Options{})
+	l.Must(l.Furnish(filepath.Join(l.Home, "profiles", "work")))
+	l.Write(filepath.Join(l.Home, "plugin-data", "rariflat", "scores.json"), `{"web_search": {"uses": 3, "successes": 3}}`)
+	l.Lookout("stop").OK()
+
+	l.Hermes("lookout", "config", "set", "footer", "off", "--profile", "work").OK()
+	if all, work := l.Lookout("config", "get", "footer").OK(), l.Lookout("config", "get", "footer", "-p", "work").OK(); all != "true\n" || work != "false\n" {
+		t.Errorf("the footer is %q, and %q in work", all, work)
+	}
+	if all, work := l.Lookout("tools").OK(), l.Hermes("-p", "work", "flightlog", "tools").OK(); !strings.Contains(all, "web_search") || strings.Contains(work, "web_search") {
+		t.Errorf("all profiles have:\n%s\nand work has:\n%s", all, work)
+	}
+}
