@@ -19,8 +19,7 @@ type Profile struct {
 func Profiles(root string, file *settings.File) []Profile {
 	profiles := []Profile{}
 	for _, p := range hermes.Profiles(root) {
-		config, err := p.Config()
-		profiles = append(profiles, Profile{p.Name, file.For(p.Name).RTK.Enabled, err == nil && config.Enabled(OriginalPlugin)})
+		profiles = append(profiles, Profile{p.Name, file.For(p.Name).RTK.Enabled, p.Loads(OriginalPlugin)})
 	}
 	return profiles
 }

@@ -42,6 +42,7 @@ test("shows what the guardrails did to a real run, as text", async ({ page, core
 });
 
 test("saves switches and hints, and says what overrules them", async ({ page, core }) => {
+  await core.write("plugins/flightlog/plugin.yaml", "name: flightlog\n");
   await core.write("config.yaml", "plugins:\n  enabled: [flightlog]\n");
   await core.open("/guardrails/switches");
   await expect(page.getByText("plugin is not enabled in this profile")).toBeVisible();
