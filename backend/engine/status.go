@@ -39,6 +39,7 @@ type ProfileStatus struct {
 	Name        string    `json:"name"`
 	Enabled     bool      `json:"enabled" doc:"The plugin is installed and enabled."`
 	LastHeardAt time.Time `json:"last_heard_at,omitzero" required:"false"`
+	JobsProblem string    `json:"jobs_problem,omitempty" doc:"Why its cron jobs cannot be read."`
 }
 
 // Status looks at the profiles and the database as they are now.
@@ -55,9 +56,11 @@ func (e *Engine) Status() Status {
 		}
 	}
 	for _, p := range hermes.Profiles(e.Root) {
-		enabled := pluginEnabled(p)
-		s.Recording = s.Recording || enabled
-		s.Profiles = append(s.Profiles, ProfileStatus{p.Name, enabled, heard[p.Name]})
+		profile := ProfileStatus{Name: p.Name, Enabled: pluginEnabled(p), LastHeardAt: heard[p.Name]}
+		if _, err := p.Jobs(); err != nil {
+			profile.JobsProblem = err.Error()
+		}
+		s.Recording, s.Profiles = s.Recording || profile.Enabled, append(s.Profiles, profile)
 	}
 	if err := e.storageError(); err != nil {
 		s.Recording, s.Problem = false, "Runs cannot be stored: "+err.Error()+". Check the free space and permissions of "+e.Dir+"."

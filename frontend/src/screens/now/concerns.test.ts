@@ -29,6 +29,11 @@ test("a profile without the plugin is a concern only while Hermes runs in it, an
   expect(ids(status(), [alert("not-recording", { profile: "work" })], runningIn("work"))).toEqual(["not-recording"]);
 });
 
+test("jobs that cannot be read are a concern before any alert is due", () => {
+  const blind = status({ profiles: [{ name: "default", enabled: true, jobs_problem: "cut short" }] });
+  expect(ids(blind, [], [])).toEqual(["jobs/default"]);
+});
+
 test("the all-clear needs word from Hermes and a day without trouble or gaps", () => {
   const acknowledged = run("flagged", [{ severity: "warning", acked: true }]);
   expect(calmOf(status(), [run("ok", [{ severity: "note" }]), run("running"), acknowledged]).tone).toBe("ok");

@@ -63,6 +63,11 @@ function blindSpots(status: Status, alerts: Alert[], processes: Process[]): Conc
       link: doctor,
     });
   }
+  for (const { name, jobs_problem } of status.profiles) {
+    if (!jobs_problem) continue;
+    const [title, link] = [`The jobs of profile ${name} are unknown`, { href: "#/jobs", label: "Open jobs" }];
+    found.push({ id: `jobs/${name}`, tone: "warn", title, detail: jobs_problem, link });
+  }
   if (status.set_aside) {
     const detail = `It was moved to ${status.set_aside}, and a new one was started. Runs come back from Hermes's history.`;
     found.push({ id: "database", tone: "warn", title: "The database was damaged", detail, link: doctor });
