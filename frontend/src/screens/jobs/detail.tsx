@@ -83,21 +83,32 @@ function JobAlerts({ job }: { job: Job }) {
   useRefreshOn("alerts", "/api/alerts");
   return alerts
     .filter((alert) => alert.job_id === job.id && alert.profile === job.profile && !alert.host)
-    .map(({ id, title, detail, advice }) => (
+    .map(({ id, kind, run_id, title, detail, advice }) => (
       <Callout
         key={id}
         tone="warn"
         title={title}
         actions={
-          <Button small onClick={() => dismiss.mutate({ params: { path: { id } } })}>
-            Dismiss
-          </Button>
+          <>
+            {run_id && (
+              <LinkButton small href={`#/runs/${run_id}`}>
+                Open run
+              </LinkButton>
+            )}
+            <Button small onClick={() => dismiss.mutate({ params: { path: { id } } })}>
+              Dismiss
+            </Button>
+          </>
         }
       >
-        <div>{detail}</div>
-        <div className="lo-muted">
-          <Prose text={advice ?? ""} />
+        <div>
+          <Prose text={detail} />
         </div>
+        {kind !== "run-flagged" && (
+          <div className="lo-muted">
+            <Prose text={advice ?? ""} />
+          </div>
+        )}
       </Callout>
     ));
 }

@@ -28,7 +28,8 @@ test("a job is compared with its baseline, which can be restarted, and its rules
   await row.click();
   await expect(page.getByRole("button", { name: "Dismiss" })).toBeVisible();
   await expectAccessible(page, "job");
-  const [run]: { findings: { id: string }[] }[] = JSON.parse(await core.cli("runs", "--json"));
+  const [run]: { id: string; findings: { id: string }[] }[] = JSON.parse(await core.cli("runs", "--json"));
+  await expect(page.getByRole("link", { name: "Open run" })).toHaveAttribute("href", `#/runs/${run?.id}`);
   await core.cli("ack", run?.findings[0]?.id ?? "");
   await expect(page.getByRole("button", { name: "Dismiss" })).toBeHidden();
   await page.getByRole("button", { name: "Undo silencing cost-spike" }).click();
@@ -64,6 +65,8 @@ test("jobs that fire no hook are shown, and a file that cannot be read is not an
   await core.cli("jobs");
   await expect(page.getByText("The jobs cannot be read")).toBeVisible();
   await expect(rows.filter({ hasText: "ping" })).toContainText("Unknown");
+  await core.open("/now");
+  await expect(page.getByText("The jobs of profile default are unknown")).toBeVisible();
 });
 
 test("the sample jobs have strips and spend", async ({ page, core }) => {

@@ -66,7 +66,7 @@ function NowScreen() {
                 >
                   <Card flush>
                     {current.recent.length === 0 ? (
-                      <p className="lo-now-none">No tool has been called yet.</p>
+                      <p className="lo-now-none">No tool call has finished yet.</p>
                     ) : (
                       <RecentCalls calls={current.recent} />
                     )}
