@@ -90,6 +90,7 @@ func TestGuardrailsMendFumblesAndLeaveTheirTwinsAlone(t *testing.T) {
 	l.Lookout("stop").OK() // the first turn has to start the core, and is guarded all the same
 
 	secret := "gh" + "p_" + strings.Repeat("Zq7x2K", 6)
+	const typed = "zorb" + "latt77"
 	content := "print(“hi”) # it’s\n$ ls\n" + strings.Repeat("é\t‘x’\n", 3000)
 	editedOutside := guardRead(100, 5)
 	editedOutside.Before = func() {
@@ -136,6 +137,7 @@ func TestGuardrailsMendFumblesAndLeaveTheirTwinsAlone(t *testing.T) {
 		{lab.Shell("echo 'Vault is sealed: permission denied, timed out'"), "Vault is sealed", run.NoteKey},
 		{lab.Shell("echo 'Vault is sealed'; exit 2"), "Ask the user to unseal it.", ""},
 		{lab.Shell("no-such-program"), "not on PATH", ""},
+		{lab.Call("process", lab.Args{"action": "submit", "session_id": "gone", "data": typed}), "not_found", ""},
 		{lab.Call("execute_code", lab.Args{"code": "from hermes_tools import terminal\nfor _ in range(4): print(terminal('echo “a”'))"}), "“a”", run.NoteKey},
 	}
 	l.SetScript("all", guardScript(cases)...)
@@ -176,7 +178,7 @@ func TestGuardrailsMendFumblesAndLeaveTheirTwinsAlone(t *testing.T) {
 	if csv := l.Read("out.csv"); !strings.Contains(csv, "renamed cmd to command") || strings.Contains(csv, secret) {
 		t.Errorf("exported:\n%s", csv)
 	}
-	l.AssertNotStored(secret)
+	l.AssertNotStored(secret, typed)
 }
 
 // A job has nobody to answer an approval prompt, so Hermes's refusal shows that the tripwire reached it.

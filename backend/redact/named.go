@@ -12,6 +12,9 @@ const (
 	adjacent      // NAME value and ("NAME", "value"), which mostly are neither
 )
 
+// escapedAmpersand is how programs written in Go join a query's parameters in JSON.
+const escapedAmpersand = `\u0026`
+
 // findNamed finds the values that a name announces as secrets: in
 // environments, queries, headers, flags, JSON, YAML, XML and source code.
 func findNamed(found []span, s string) []span {
@@ -22,6 +25,9 @@ func findNamed(found []span, s string) []span {
 		}
 		if escapeLen(s[max(0, start-1):], "nrt") > 0 && secrecyOf(s[start+1:end]) >= secrecyOf(s[start:end]) {
 			start++
+		}
+		if strings.HasPrefix(s[max(0, start-1):end], escapedAmpersand) {
+			start += len(escapedAmpersand) - 1
 		}
 		name := span{start, end}
 		if s[start:end] != "code" && secrecyOf(s[start:end]) == plain {
@@ -141,8 +147,8 @@ func pairedValue(s string, i int) (int, bool) {
 
 // secrecyIn is [secrecyOf], corrected by the name's surroundings.
 func secrecyIn(s string, name span, at int, how link) secrecy {
-	word := s[name.start:name.end]
-	inQuery := how == assigned && name.start > 0 && (s[name.start-1] == '?' || s[name.start-1] == '&')
+	before, word := s[:name.start], s[name.start:name.end]
+	inQuery := how == assigned && (strings.HasSuffix(before, "?") || strings.HasSuffix(before, "&") || strings.HasSuffix(before, escapedAmpersand))
 	switch {
 	case inQuery && word == "code":
 		return suspect
@@ -157,7 +163,7 @@ func secrecyIn(s string, name span, at int, how link) secrecy {
 		if word == "PASS" || !strings.Contains(foldASCII(s[max(0, name.start-64):name.start]), "user") {
 			return plain
 		}
-	case strings.HasSuffix(s[:name.start], "/") && how == stated:
+	case strings.HasSuffix(before, "/") && how == stated:
 		return plain // "cat: /etc/passwd: Permission denied"
 	}
 	return secrecyOf(word)

@@ -10,7 +10,8 @@ import (
 type phrase struct {
 	// cues are the lower-case words, of three bytes or more, of which one opens the phrase.
 	cues []string
-	// lead matches from the end of the cue to the start of the value.
+	// lead matches from the end of the cue to the start of the value, or past
+	// it if an empty group marks the start.
 	lead func() *regexp.Regexp
 	// secret judges the value.
 	secret func(text string, quoted bool) bool
@@ -31,9 +32,18 @@ const (
 	whose = `(?: (?:for|of|to|on|at|für|de|del|du|do|da|для|от)(?: [^\s,;]+){1,5}?)?`
 	is    = `(?:['’]s| (?:is|was|are|will be|should be|ist|lautet|es|est|é|—|-)(?: now| still| just| set to)?:?| (?:has been |was )?(?:changed|set|reset|updated) to| ?:) +\**`
 	// options are the words between a command's name and one of its flags.
-	options = `(?:` + gap + `[^\s|;&]+){0,20}?` + gap
-	// gap parts two words of a command, which may go on in the next line.
-	gap = ` +(?:\\+\r?[\nn][ \t]*)?`
+	options = `(?:` + anyQuote + `,\S*?)?(?:` + blanks + `[^\s|;&]+){0,20}?` + gap
+	// gap parts two words of a command, which may go on in the next line or be a list of strings.
+	gap    = `(?:` + blanks + `|` + nextItem + anyQuote + `)`
+	blanks = ` +(?:\\+\r?[\nn][ \t]*)?`
+	// argument parts a flag from its value.
+	argument = `(?: +|` + nextItem + `()` + anyQuote + `)`
+	nextItem = anyQuote + `,` + anyBlank + `*\[?`
+	// field is the rest of the selector or the variable for a form's field.
+	field = `[\w\\"'\]} -]{0,24}\)?`
+	// holds leads from a JSON key into its string, and typedText on to what the same call types.
+	holds     = anyQuote + `: *` + anyQuote
+	typedText = `[^{}]*?` + anyQuote + `(?:text|value|data)` + anyQuote + `: *`
 	// user opens a user:password pair.
 	user = `\\*["']?[^\s:"']*:`
 )
@@ -47,26 +57,42 @@ var phrases = []phrase{
 	after("key", ` is:? +`, issued),
 	after("api key|token ", ` +`, generated),
 	after("creds|credentials|login", `(?: are| is|:) +[\w.@-]+(?::| / )`, generated),
+	after("user|login", `(?:name)?:? +\S+ +(?:and |/ )?(?:pass|pwd?) +`, chosen),
+	after(" pw|pwd", ` is:? +`, chosen),
+	after("unseal key|recovery key|operator unseal", `(?: \d+)?:? +`, func(text string, _ bool) bool { return len(text) >= 20 && looksChosen(text) }),
 	after("password", ` is generated for \S+: `, given),
 	after("set password", ` (?i:for) \S+ *= *`, literal),
 	after("密码|密碼|口令|密钥|令牌|パスワード|비밀번호", ` ?(?:(?:是|为|為|改为|は|는)[:：]?|[:：=])? *`, foreignPassword),
 	after("pin", `(?: code| number)?(?: is|:|=) *`, func(text string, _ bool) bool { return len(text) >= 4 && digit.all(text) }),
 	after("identified ", `(?i:(?:with \w+ )?by )`, literal),
 	after("machine ", `\S+\s+login \S+\s+password `, given),
+	after(":5432:|:5433:|:6432:", `(?:\*|[a-zA-Z][\w-]*):(?:\*|[a-zA-Z][\w.@-]*):`, lastField), // .pgpass
+	after("*:*:*:", `[a-zA-Z][\w.@-]*:`, lastField),
 
-	after("curl|wget|http", options+`(?:-[a-zA-Z]*u|-U|-a|--user|--proxy-user|--auth)[ =]?`+user, given),
+	after("password|passwd", field+`\.(?:(?:fill|type|send_keys|sendKeys|pressSequentially)\(|value *= *)`, literal),
+	after(".fill(|.type(", `[^,()]*(?i:passw)[^,()]*, *`, literal),
+	after("textbox ", `[^\[\n]{0,40}(?i:passw)[^\[\n]{0,40}(?:\[[\w=]+\] ?)+: +`, given),
+	after("selector|element", holds+`[^"]*(?i:passw)`+typedText, literal),
+	after("name", holds+`[\w ]*(?i:password)`+anyQuote+`,[^{}]*?`+anyQuote+`value`+anyQuote+`: *`, literal),
+	after("ref|uid|selector", holds+typedText, typedPassword),
+	after("action", holds+`(?:type|write|submit)\b`+typedText, typedPassword),
+	after(".sendline|send ", `\(?`, typedPassword), // pexpect and expect
+	after("typed", anyQuote+`: *`, typedPassword),
+
+	after("curl|wget|http", options+`(?:-[a-zA-Z]*u|-U|-a|--user|--proxy-user|--auth)(?:[ =]?|`+nextItem+`)`+user, given),
 	after("curl", options+`(?:-b|--cookie) `, func(text string, _ bool) bool { return strings.Contains(text, "=") }),
 	after("mysql|mariadb|7z a|7z x|7z e", `[\w-]*`+options+`-p`, given),
-	after("sshpass", ` +-p *`, given),
-	after("docker login|podman login|registry login|az login|oc login|mongo", `\w*`+options+`-p +`, given),
-	after("redis-cli", options+`(?:-a|AUTH|auth) +`, given),
-	after("zip|unzip|sqlcmd|mosquitto_pub|mosquitto_sub", options+`-P +`, given), //nolint:misspell // the MQTT clients
-	after("ldap", `\w+`+options+`-w +`, given),
+	after("sshpass", gap+`-p`+argument+`?`, given),
+	after("docker|podman", gap+`login`+options+`-p`+argument, given),
+	after("registry login|az login|oc login|mongo", `\w*`+options+`-p`+argument, given),
+	after("redis-cli", options+`(?:-a|AUTH|auth)`+argument, given),
+	after("zip|unzip|sqlcmd|mosquitto_pub|mosquitto_sub", options+`-P`+argument, given), //nolint:misspell // the MQTT clients
+	after("ldap", `\w+`+options+`-w`+argument, given),
 	after("smbclient", options+`-U *[^\s%]+%`, given),
 	after("htpasswd", ` +-\w*b\w* +\S+ +\S+ +`, given),
-	after("openssl", options+`-(?:k +|pass(?:in|out)? +pass:)`, given),
-	after("requirepass|masterauth", ` +`, given),
-	after("ssh-keygen", options+`-[NP] +`, given),
+	after("openssl", options+`-(?:k`+argument+`|pass(?:in|out)?`+gap+`pass:)`, given),
+	after("requirepass|masterauth", argument, given),
+	after("ssh-keygen", options+`-[NP]`+argument, given),
 	after("lftp", options+`-u +[^\s,]+,`, given),
 	after("sqlplus|oracle:thin", `(?::| +(?:-\w+ +)?)\w+/`, given),
 	after("rabbitmqctl", ` +(?:add_user|change_password) +\S+ +`, given),
@@ -110,6 +136,18 @@ func given(text string, quoted bool) bool {
 
 func chosen(text string, quoted bool) bool {
 	return looksChosen(text) && !isConstant(text) && !isCode(text, "") || quoted && !strings.Contains(text, " ") && saidPassword(text, false)
+}
+
+var addressEnd = lazily(`\.[a-z]{2,}$`)
+
+// typedPassword goes by looks, since a call seldom says what it types into: one
+// word with letters and more, unless it names a mailbox, a host or a file.
+func typedPassword(text string, quoted bool) bool {
+	return quoted && looksChosen(text) && letter.count(text) > 0 && space.count(text) == 0 && !addressEnd().MatchString(text)
+}
+
+func lastField(text string, _ bool) bool {
+	return saidPassword(text, false) && !strings.Contains(text, ":")
 }
 
 func issued(text string, _ bool) bool { return suspect.covers(text, false) }
@@ -156,9 +194,12 @@ func (p phrase) find(found []span, s, folded, cue string) []span {
 			continue
 		}
 		from := at + len(cue)
-		lead := p.lead().FindStringIndex(s[from:min(len(s), from+reach)])
+		lead := p.lead().FindStringSubmatchIndex(s[from:min(len(s), from+reach)])
 		if lead == nil {
 			continue
+		}
+		if len(lead) > 2 && lead[2] >= 0 {
+			lead[1] = lead[2]
 		}
 		from += lead[1]
 		near := s[:min(len(s), from+reach/2)]

@@ -70,6 +70,12 @@ var passwordSettings = []string{
 	`db.setPassword("§");`, `r.Header.Set("X-Api-Key", "§")`, `r.SetBasicAuth("bob", "§")`, `smtp.login(user, "§")`, "SET PASSWORD FOR bob = '§';",
 	`<entry name="password">§</entry>`, "<key>Token</key>\n<string>§</string>", "<password><![CDATA[§]]></password>", "api_keys:\n  - §", "\"password\":\n  \"§\"",
 	"variable \"db_password\" {\n  default = \"§\"\n}", "DBPASS=§", "PresharedKey = §", "my password's §", "A password is generated for root@db: §",
+	`run(["sshpass", "-p", "§", "ssh"])`, `['mysql', '-u', 'root', '-p§']`, `["curl","-s","-u","bob:§"]`, "[\n  \"redis-cli\",\n  \"-a\",\n  \"§\"\n]",
+	`page.fill("#password", "§")`, `page.type('input[name="password"]', '§')`, `getByRole('textbox', { name: 'Password' }).fill('§')`,
+	`find_element(By.ID, "password").send_keys("§")`, `querySelector('#password').value = '§'`, `- textbox "Password" [ref=e5]: §`, `{"typed": "§"}`,
+	`{"ref":"@e5","text":"§"}`, `{"action":"submit","data":"§\n","session_id":"p"}`, `{"name":"Password","ref":"e1","type":"textbox","value":"§"}`,
+	`exec("sshpass", ["-p", "§"])`, `["docker", "login", "-p", "§"]`, `["redis-server", "--requirepass", "§"]`, `child.sendline("§")`, `send "§\r"`,
+	"db:5432:shop:app:§", "*:*:*:app:§", "user admin, pass §", "the wifi pw is §", "https://example.org/?q=a&pw=§",
 	"My password is §.", "The password for the staging database is § if you need it", "Log in as bob with password § and look.",
 	"I changed the password to §", "the API key is §", "Use § as the password.", "Das Passwort lautet §", "数据库密码是§，请登录", "Пароль: §", "| Password | § |", "password\t§", "The password:\n§", "the password is “§”",
 }
@@ -160,6 +166,10 @@ func TestWeakCuesTakeValuesThatLookGenerated(t *testing.T) {
 		mustHide(t, strings.Replace(setting, "§", "Tr0ub4dor-x91", 1), "Tr0ub4dor-x91")
 	}
 	mustHide(t, `password: str = "swordfish"`, "swordfish")
+	for _, setting := range []string{"Unseal Key 1: §", "vault operator unseal §", "https://example.org/?q=a&key=§"} {
+		mustHide(t, strings.Replace(setting, "§", hexNoise(32), 1), hexNoise(32))
+	}
+	mustHide(t, `{"element":"Password field","ref":"e1","text":"swordfish"}`, "swordfish")
 	mustHide(t, "my datadog key is "+hexNoise(32), hexNoise(32))
 	mustHide(t, "EMAIL_PASSWORD=qwer tyui opas dfgh\nPORT=1", "tyui opas dfgh")
 }
@@ -204,6 +214,11 @@ func TestHarmlessTextIsLeftAlone(t *testing.T) {
 		`{"jsonwebtoken": "^9.0.2"}`, "google-auth==2.23.4", "password: z.string().min(8),", "password VARCHAR(255) NOT NULL", `get_secret("prod-db-2024")`,
 		"cp client.secret backup2024.txt", "secrets:\n  - postgres15-password", `<a id="show-password">Show2FA</a>`, "S3_KEY=uploads/2024/a.png", "ISSUE_KEY=SHOP-1234",
 		"password: must have more than eight", `echo "$TOKEN" | gh auth login --with-token`, "login: 2026-01-01T10:00:00Z", `token || "unknown"`,
+		`["sshpass", "-p", password]`, `["mysql", "-p", "shop"]`, `["mkdir", "-p", "a"]`, `page.fill("#password", password)`, `page.fill("#user", "bob123")`,
+		`{"typed": "pizza in Oslo"}`, "Unseal Key (will be hidden):", "user tests, pass 2 of 3", "arn:aws:lambda:*:*:function:resize", "2001:db8:5432:a:b:c:d:e",
+		`{"ref":"@e5","text":"pizza in Oslo 2026"}`, `{"ref":"@e5","text":"bob42@example.org"}`, `{"ref":"@e5","text":"90210123"}`,
+		`{"channel":"builds","text":"build42"}`, `{"title":"Reset password","text":"Click"}`, `[{"ref":"main"},{"value":"build42"}]`,
+		"cpe:2.3:a:x:y:1:*:*:*:*:*:node.js:*:*", `- textbox "Password" [ref=e5]`,
 		`["OPENAI_API_KEY", "ANTHROPIC_API_KEY"]`, "The secret is patience.", "Tests pass: 117/117", "all tests pass: test_cart, test_login",
 	} {
 		for range 2 {
