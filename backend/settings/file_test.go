@@ -70,6 +70,20 @@ func TestSherpasChoicesAreInherited(t *testing.T) {
 	}
 }
 
+func TestEachUnusableSherpaHintIsNamedAndCostsNothingElse(t *testing.T) {
+	f := openWith(t, "")
+	save(t, filepath.Join(f.root, "memories", "model-sherpa", "state.json"), `{"features": {"reanchor": false}, "custom_hints": [
+		{"pattern": "a(?!b)", "hint": "One."}, {"pattern": "EACCES", "hint": "Two."}, {"pattern": "(?<=c)d", "hint": "Three."}]}`)
+
+	if got := f.For("default").Guard; got.Reanchor || len(got.CustomHints) != 1 {
+		t.Errorf("took over %+v", got)
+	}
+	problems := f.Problems()
+	if len(problems) != 2 || !strings.HasPrefix(problems[1].Message, `the hint for "(?<=c)d" is left out`) {
+		t.Errorf("reported %v", problems)
+	}
+}
+
 func TestSettingsAsPeopleTypeThem(t *testing.T) {
 	want := Default()
 	want.Footer, want.RetentionDays, want.Rules.CostSpikeX = false, 1000, 2.5

@@ -122,11 +122,21 @@ func fromSherpa(data []byte) (map[string]any, error) {
 		}
 	}
 	// Sherpa's patterns are Python's; one that RE2 lacks must not cost the others.
-	usable := slices.DeleteFunc(slices.Clone(state.CustomHints), func(h Hint) bool { return Hints{h}.Validate() != nil })
+	var unusable leftOut
+	usable := slices.DeleteFunc(state.CustomHints, func(h Hint) bool {
+		_, err := h.Compile()
+		if err != nil {
+			unusable = append(unusable, fmt.Sprintf("the hint for %q is left out, which affects no other choice: %v", h.Pattern, err))
+		}
+		return err != nil
+	})
 	if len(usable) > 0 {
 		values["guard.custom_hints"] = usable
 	}
-	return values, state.CustomHints.Validate()
+	if len(unusable) > 0 {
+		return values, unusable
+	}
+	return values, nil
 }
 
 func fromRariflat(data []byte) (map[string]any, error) {

@@ -1,11 +1,13 @@
 package settings
 
 import (
+	"errors"
 	"fmt"
 	"maps"
 	"path/filepath"
 	"reflect"
 	"slices"
+	"strings"
 
 	"lookout/backend/hermes"
 	"lookout/backend/textfile"
@@ -43,9 +45,19 @@ func newHeir(home hermes.Profile) *heir {
 	return h
 }
 
+// leftOut says which entries of a state file cannot be used, while the rest can.
+type leftOut []string
+
+func (l leftOut) Error() string { return strings.Join(l, "; ") }
+
 func stateLayer(path string, found map[string]any, err error) *layer {
 	l := &layer{values: map[*field]reflect.Value{}}
-	if err != nil {
+	var some leftOut
+	if errors.As(err, &some) {
+		for _, reason := range some {
+			l.problems = append(l.problems, Problem{File: path, Message: reason})
+		}
+	} else if err != nil {
 		l.problems = []Problem{{File: path, Message: "its choices cannot be taken over: " + err.Error()}}
 	}
 	for _, f := range fields() {
