@@ -72,8 +72,18 @@ func missingPath(failure string) string {
 	return ""
 }
 
-// suggestPath names the existing path that a missing one is a slip for.
+var removal = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?:^|[^\w-])(?:rm|rmdir|unlink|shred|rmtree|os\.remove|-delete)\b`)
+})
+
+// suggestPath names the existing path that a missing one is a slip for. A call
+// that deletes gets none: what is already gone is no slip for its neighbour.
 func (c *call) suggestPath(missing string) bool {
+	command, _ := c.Args["command"].(string)
+	code, _ := c.Args["code"].(string)
+	if missing == "" || removal().MatchString(command+"\n"+code) {
+		return false
+	}
 	meant, ok := c.nearestPath(missing)
 	return ok && c.note(DidYouMean, "path "+missing, "suggested "+meant,
 		fmt.Sprintf("%s does not exist. Did you mean %s?", missing, meant))

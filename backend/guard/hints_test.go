@@ -72,6 +72,19 @@ func TestDidYouMean(t *testing.T) {
 	wantText(t, "a path that some program wanted", newAgent().shell("pip install x", "cc: y.h: No such file or directory", 1), "")
 }
 
+func TestNoOtherFileIsSuggestedForDeletion(t *testing.T) {
+	for command, suggests := range map[string]bool{
+		"rm report.bak": false, "cd . && /bin/rm -r report.bak": false, `python -c "os.remove('report.bak')"`: false,
+		"find report.bak -delete": false, "cat report.bak": true, "format --rm report.bak": true,
+	} {
+		a := newAgent()
+		a.write("report.md", "")
+		if note := a.shell(command, "x: report.bak: No such file or directory", 1); strings.Contains(note, "report.md") != suggests {
+			t.Errorf("%s: %q", command, note)
+		}
+	}
+}
+
 func TestToolNamesArePutRight(t *testing.T) {
 	a := newAgent()
 	wantText(t, "in the shell", a.shell("read_file a", "bash: read_file: command not found", 127), "read_file is one of your tools")
