@@ -129,7 +129,8 @@ func (c *call) waits() bool {
 func soundsPending(result string) bool {
 	const short = 600
 	return len(result) <= short && containsAny(strings.ToLower(result),
-		"pending", "queued", "in progress", "in_progress", "still running", `"running`, ": running", "not ready")
+		"pending", "queued", "in progress", "in_progress", "still running", `"running`, ": running", "not ready",
+		"waiting", "starting", "creating", "initializing", "provisioning", "building", "deploying", "processing")
 }
 
 // hermesSeesFailure is Hermes's own, rough test. It warns of the second such

@@ -60,7 +60,10 @@ func TestATestRunsOwnTimingIsNoProgress(t *testing.T) {
 }
 
 func TestPollingIsLeftAloneUpToACap(t *testing.T) {
-	for command, output := range map[string]string{"sleep 120; deployctl status": "50%", "deployctl status": "pending"} {
+	for command, output := range map[string]string{
+		"sleep 120; deployctl status": "50%", "deployctl status": "pending", "kubectl get pods": "web-0 0/1 ContainerCreating",
+		"docker inspect -f '{{.State.Health.Status}}' db": "starting",
+	} {
 		if got := nudgesAt(newAgent(), slices.Repeat([]string{command}, 45), output, 0); !slices.Equal(got, []int{patientRounds}) {
 			t.Errorf("%s: nudged at %v", command, got)
 		}
