@@ -8,9 +8,6 @@ import (
 	"lookout/backend/run"
 )
 
-// IsTest reports whether the command runs tests.
-func (c Command) IsTest() bool { return c.Purpose().Kind&run.Tests != 0 }
-
 // Purpose returns what the command is for. A program that is not known is
 // taken to exercise the code.
 func (c Command) Purpose() Purpose {

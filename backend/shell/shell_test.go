@@ -86,7 +86,7 @@ func TestPurpose(t *testing.T) {
 	} {
 		for _, line := range tc.lines {
 			c := mustParse(t, line)[0]
-			if p := c.Purpose(); p.Action != tc.action || p.Kind != tc.kind || c.IsTest() != (tc.kind == run.Tests) {
+			if p := c.Purpose(); p.Action != tc.action || p.Kind != tc.kind {
 				t.Errorf("%q: action %d of kind %b, want %d of kind %b", line, p.Action, p.Kind, tc.action, tc.kind)
 			}
 		}
