@@ -83,6 +83,9 @@ func TestAFlaggedRunReachesThePhoneOnceAcrossARestart(t *testing.T) {
 	raised := expectAlerts(t, l, alert.RunFlagged)[0]
 	l.Eventually("the service has refused the notice", locked(func() bool { return refused > 0 }))
 	failedTest := l.Lookout("phone", "test", "webhook")
+	if said := l.Lookout("doctor").Stdout; !strings.Contains(said, "not reaching the phone: webhook") || strings.Contains(said, secret) {
+		t.Errorf("doctor printed:\n%s", said)
+	}
 	l.Lookout("stop").OK()
 	locked(func() bool { up = true; return up })()
 	if kept := expectAlerts(t, l, alert.RunFlagged)[0]; kept.ID != raised.ID || kept.RunID != flagged.ID {

@@ -40,6 +40,20 @@ func (p *Phone) Test(ctx context.Context, name string) error {
 	return phoneError(p.channels.Test(ctx, name))
 }
 
+// problems words why the channels, or some of them, are not taking alerts.
+func (p *Phone) problems() (problems []string) {
+	channels, err := p.Channels()
+	if err != nil {
+		return []string{err.Error()}
+	}
+	for _, c := range channels {
+		if c.Problem != "" {
+			problems = append(problems, c.Name+": "+c.Problem)
+		}
+	}
+	return problems
+}
+
 func (p *Phone) post(n alert.Notice) { p.channels.Post(n) }
 
 func phoneError(err error) error {

@@ -156,6 +156,13 @@ func (in *Installer) checkJobs() (checks []Check) {
 	return checks
 }
 
+func checkPhone(core Core) (checks []Check) {
+	for _, why := range core.Undelivered {
+		checks = append(checks, Check{Name: "phone", Level: Warn, Detail: "Alerts are not reaching the phone: " + why, Advice: "Mend the channel, and try it with `lookout phone test NAME`."})
+	}
+	return checks
+}
+
 func checkSettings(problems []settings.Problem) (checks []Check) {
 	for _, problem := range problems {
 		checks = append(checks, Check{Name: "settings", Level: Warn, Detail: problem.String(), Advice: "Mend the file; until then the last good values stand."})

@@ -21,7 +21,7 @@ const (
 
 // Check is one thing that the doctor looked at.
 type Check struct {
-	Name    string `json:"name" doc:"What was checked: hermes, plugin, core, channel, process, original, jobs, settings, disk, database or service."`
+	Name    string `json:"name" doc:"What was checked: hermes, plugin, core, channel, process, original, jobs, phone, settings, disk, database or service."`
 	Profile string `json:"profile,omitempty"`
 	Level   Level  `json:"level" enum:"ok,note,warn,fail"`
 	Detail  string `json:"detail"`
@@ -48,13 +48,15 @@ type Core struct {
 	// Storage says why runs cannot be saved.
 	Storage    error
 	LostEvents int64
+	// Undelivered says, for each channel to the phone whose last attempt failed, why.
+	Undelivered []string
 }
 
 // Diagnose runs every check. It changes nothing.
 func (in *Installer) Diagnose(ctx context.Context, core Core, problems []settings.Problem) Diagnosis {
 	checks := slices.Concat(
 		in.checkHermes(), in.checkProfiles(), in.checkCore(core), in.checkProcesses(ctx), in.checkOriginals(), in.checkJobs(),
-		checkSettings(problems), in.checkDisk(ctx), in.checkDatabase(), in.checkService(ctx), in.checkLinger(),
+		checkPhone(core), checkSettings(problems), in.checkDisk(ctx), in.checkDatabase(), in.checkService(ctx), in.checkLinger(),
 	)
 	return Diagnosis{Recording: count(checks, "", Fail) == 0, Summary: summarize(checks), Checks: checks}
 }

@@ -173,10 +173,11 @@ func TestDoctorNamesEachFault(t *testing.T) {
 		core   Core
 		damage func(*Installer, hermes.Profile)
 	}{
-		"is out of reach":   {level: Fail, core: Core{Err: errors.New("timed out")}},
-		"channel is closed": {level: Fail, core: Core{Handshake: errors.New("refused")}},
-		"cannot be stored":  {level: Fail, core: Core{Storage: errors.New("no space")}},
-		"not installed":     {level: Fail, damage: func(in *Installer, _ hermes.Profile) { in.Uninstall(t.Context()) }},
+		"is out of reach":    {level: Fail, core: Core{Err: errors.New("timed out")}},
+		"channel is closed":  {level: Fail, core: Core{Handshake: errors.New("refused")}},
+		"cannot be stored":   {level: Fail, core: Core{Storage: errors.New("no space")}},
+		"reaching the phone": {level: Warn, core: Core{Undelivered: []string{"ntfy: 404"}}},
+		"not installed":      {level: Fail, damage: func(in *Installer, _ hermes.Profile) { in.Uninstall(t.Context()) }},
 		"not enabled": {level: Fail, damage: func(_ *Installer, p hermes.Profile) {
 			put(t, p.ConfigPath(), "plugins: {enabled: [lookout], disabled: [lookout]}")
 		}},
