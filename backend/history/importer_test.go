@@ -94,6 +94,24 @@ func TestEachTurnEndsUpAsOneRun(t *testing.T) {
 	}
 }
 
+func TestARunIsKnownWhetherItsPromptIsStoredBeforeOrAfterItsHook(t *testing.T) {
+	// p and r, at 0 and 3 s, get no reply; q runs from 1 to 2 s, and s waits for a call from 5 s on.
+	session := chat("s", 0, prompt("p"), prompt("q"), answer("b"), prompt("r"), prompt("s"), runs("1", "sleep 900"))
+	for _, hook := range []float64{-0.02, 0.02} {
+		stored := []run.Run{
+			liveRun("P", hook, 0.5, run.Errored, ""), liveRun("Q", 1+hook, 2.1, run.Finished, ""),
+			liveRun("R", 3+hook, 3.1, run.BrokeOff, "stopped"), liveRun("S", 4+hook, -epoch, run.Open, ""),
+		}
+		for i := range stored {
+			stored[i].Prompt = strings.ToLower(stored[i].ID)
+		}
+		im, db := newImporter(t, stored...)
+		if mustImport(t, im, stateOf(t, session)); listed(t, db) != "P Q R S" {
+			t.Errorf("with the hook at %+.2f s: got %q", hook, listed(t, db))
+		}
+	}
+}
+
 func TestAnUnfinishedTurnWaitsOrIsCompletedLater(t *testing.T) {
 	messages := []object{prompt("p"), runs("1", "ls"), prints("1", ""), answer("a")}
 	im, db := newImporter(t)

@@ -59,6 +59,9 @@ func turnOf(turns []Turn, r *run.Run) (int, bool) {
 	i := sort.Search(len(turns), func(i int) bool {
 		return turns[i].StartedAt.After(r.StartedAt) || i > 0 && turns[i-1].EndedAt.After(r.StartedAt)
 	}) - 1
+	if promptFollows(turns, i, r) {
+		i++
+	}
 	for j := max(0, i); j < min(len(turns), i+2); j++ {
 		if reply := turns[j].FirstReplyAt; !reply.Before(r.StartedAt) && (r.Ending == run.Open && j == max(0, i) || !reply.After(r.EndedAt)) {
 			return j, true
@@ -73,6 +76,28 @@ func turnOf(turns []Turn, r *run.Run) (int, bool) {
 	}
 	// Lookout saw this run's prompt, so it cannot be a turn that had already replied.
 	return i, t.FirstReplyAt.IsZero() && r.StartedAt.Before(t.StartedAt.Add(lag)) || !t.FirstReplyAt.Before(r.StartedAt)
+}
+
+// promptFollows reports whether a run belongs to the turn after i, although it began
+// first: Hermes 0.19 stores a prompt after its hook has fired, and 0.18 before.
+func promptFollows(turns []Turn, i int, r *run.Run) bool {
+	if i+1 >= len(turns) || r.Prompt == "" {
+		return false
+	}
+	next := turns[i+1].StartedAt
+	wait := next.Sub(r.StartedAt)
+	if wait < 0 || wait > lag || r.Ending != run.Open && next.After(r.EndedAt) {
+		return false
+	}
+	if i < 0 {
+		return true
+	}
+	// A prompt that was queued while turn i went on lies within its run too.
+	t := &turns[i]
+	if t.FirstReplyAt.IsZero() {
+		return wait < r.StartedAt.Sub(t.StartedAt)
+	}
+	return t.EndedAt.Before(r.StartedAt)
 }
 
 // sameWords knows a turn that a compaction has given new times.
