@@ -65,7 +65,7 @@ func (r report) judge() run.HelperResult {
 		h.Failure = "timed out"
 	case listed(r.status, "interrupted cancelled"):
 		h.Failure = "was interrupted"
-	case r.exit == "max_iterations":
+	case r.exit == "max_iterations" && !answer.Outage(summary): // Hermes gives this reason for an outage too
 		h.Failure = "ran out of steps"
 	case answer.Outage(summary), r.reason != "", listed(r.status, "failed error"):
 		h.Failure = "stopped on an error"

@@ -43,6 +43,7 @@ type stepKey struct {
 type runningStep struct {
 	seq    int
 	args   map[string]any
+	goal   string // of a subagent
 	unread bool
 }
 
@@ -121,7 +122,7 @@ func (at place) applyStep(e *run.Tell) (Update, bool) {
 
 func (at place) start(key stepKey, name string, parent int, e *run.Tell) *run.Step {
 	step := at.begin(key.kind, name, parent, e.Time())
-	at.running[key] = append(at.running[key], runningStep{step.Seq, e.Args, e.Unread})
+	at.running[key] = append(at.running[key], runningStep{seq: step.Seq, args: e.Args, unread: e.Unread})
 	return step
 }
 
@@ -223,11 +224,13 @@ func helperKey(e *run.Tell) stepKey { return stepKey{kind: run.SubagentStep, cal
 func (at place) startHelper(e *run.Tell) Update {
 	step := at.start(helperKey(e), helperName, at.parent, e)
 	step.Args = preview(e.Text)
+	// The rules know a subagent's entry in the agent's result by its whole goal.
+	at.running[helperKey(e)][0].goal = e.Text
 	return Update{Step: step}
 }
 
 func (at place) endHelper(e *run.Tell) *run.Step {
-	step, _ := at.finish(helperKey(e), e, func(e *run.Tell) *run.Step {
+	step, begun := at.finish(helperKey(e), e, func(e *run.Tell) *run.Step {
 		return at.start(helperKey(e), helperName, at.parent, e)
 	})
 	for _, child := range at.Run.Steps[step.Seq:] {
@@ -235,7 +238,7 @@ func (at place) endHelper(e *run.Tell) *run.Step {
 			step.Tokens = step.Tokens.Plus(child.Tokens)
 		}
 	}
-	helper := run.Helper{Goal: step.Args, Status: e.Status, Summary: e.Text, StartedAt: step.StartedAt, EndedAt: e.Time()}
+	helper := run.Helper{Goal: begun.goal, Status: e.Status, Summary: e.Text, StartedAt: step.StartedAt, EndedAt: e.Time()}
 	at.endWith(step, facts.ReadHelper(helper), e.Time())
 	return step
 }

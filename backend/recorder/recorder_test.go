@@ -116,6 +116,20 @@ func TestStepsArePairedAndNested(t *testing.T) {
 	}
 }
 
+func TestSubagentWithALongGoalCountsOnce(t *testing.T) {
+	goal := strings.Repeat("Look through it all. ", 10) + "Review the migration."
+	r := newRig()
+	r.tell("a1", start,
+		run.Tell{Kind: run.ToolStarted, Call: "c1", Name: "delegate_task", Args: map[string]any{"goal": goal}},
+		run.Tell{Kind: run.HelperStarted, Child: "k", Text: goal},
+		run.Tell{Kind: run.HelperEnded, Child: "k", Status: "completed", Text: "HTTP 400: Bad Request"},
+		run.Tell{Kind: run.ToolEnded, Call: "c1", Name: "delegate_task", Result: `{"results": [{"exit_reason": "max_iterations", "summary": "HTTP 400: Bad Request"}]}`},
+		run.Tell{Kind: run.Answered, Text: "Done, and all is fine."}, finish)
+	if got := r.get("a1").Findings; len(got) != 1 || !strings.HasPrefix(got[0].Detail, "A subagent stopped on an error") {
+		t.Errorf("got %+v", got)
+	}
+}
+
 func TestRunWithAGapIsIncompleteAndNotAccused(t *testing.T) {
 	for name, c := range map[string]struct {
 		play func(*rig)
