@@ -90,13 +90,17 @@ func (a *Archive) helpersOf(ctx context.Context, child *session) ([]run.Helper, 
 		return nil, run.Tokens{}, err
 	}
 	helper := run.Helper{StartedAt: child.startedAt, EndedAt: child.startedAt}
+	ending := run.BrokeOff
 	for _, turn := range splitTurns(messages, child.startedAt) {
 		helper.Goal = cmp.Or(helper.Goal, turn.Prompt)
 		helper.Calls = append(helper.Calls, turn.Calls...)
-		helper.Summary, helper.EndedAt = turn.Answer, turn.EndedAt
+		helper.Summary, helper.EndedAt, ending = turn.Answer, turn.EndedAt, turn.Ending
 	}
 	helpers, tokens := []run.Helper{helper}, run.Tokens{}
 	for segment := range child.segments {
+		if ending == run.BrokeOff {
+			helpers[0].EndedAt, helpers[0].Unfinished = later(helper.EndedAt, segment.endedAt), segment.endedAt.IsZero()
+		}
 		tokens = tokens.Plus(segment.tokens)
 		for _, grandchild := range segment.helpers {
 			nested, spent, err := a.helpersOf(ctx, grandchild)

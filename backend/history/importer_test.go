@@ -144,6 +144,26 @@ func TestACompactedExportAndItsDatabaseShareTheirRuns(t *testing.T) {
 	}
 }
 
+func TestABackgroundSubagentIsJudgedAsItStoodWhenTheTurnEnded(t *testing.T) {
+	parent := chat("s", 0, prompt("p"), asks("1", "delegate_task", `{"goal": "Review it"}`), gives("1", `{"status": "dispatched"}`), answer("Review done, no issues."))
+	for name, c := range map[string]struct {
+		ended any
+		want  run.Verdict
+	}{
+		"it had failed":  {epoch + 2.5, run.Flagged},
+		"it fails later": {epoch + 9, run.OK},
+		"it never ends":  {nil, run.Incomplete},
+	} {
+		child := chat("k", 1.5, prompt("Review it")).with("source", "subagent", "parent_session_id", "s", "model_config", `{"_delegate_from": "s"}`, "ended_at", c.ended)
+		im, db := newImporter(t)
+		mustImport(t, im, stateOf(t, parent, child))
+		page, err := db.Runs(store.Query{})
+		if must(t, err); len(page.Runs) != 1 || page.Runs[0].Verdict != c.want {
+			t.Errorf("%s: got %+v, want one that is %s", name, page.Runs, c.want)
+		}
+	}
+}
+
 func TestOvertaken(t *testing.T) {
 	live := liveRun("L", 10.1, 12.1, run.Finished, "")
 	for _, c := range []struct {

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"lookout/backend/run"
+	"lookout/backend/verdict"
 )
 
 // Why part of a run was not seen.
@@ -139,6 +140,7 @@ func (r *Recorder) Gone(sender string) (updates []Update) {
 		}
 		if l.busy() {
 			l.settle(true)
+			l.Run.Verdict = verdict.Of(&l.Run)
 			r.dirty[l] = true
 		}
 	}

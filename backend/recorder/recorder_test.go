@@ -140,6 +140,10 @@ func TestRunWithAGapIsIncompleteAndNotAccused(t *testing.T) {
 		"events dropped":  {func(r *rig) { r.tell("a1", start, edit); r.Lost("hermes"); r.tell("a1", claim, finish) }, run.Incomplete},
 		"another's drops": {func(r *rig) { r.tell("a1", start, edit); r.Lost("other"); r.tell("a1", claim, finish) }, run.Flagged},
 		"process died":    {func(r *rig) { r.tell("a1", start, edit); r.Gone("hermes") }, run.Incomplete},
+		"a subagent died with it": {func(r *rig) {
+			r.tell("a1", start, run.Tell{Kind: run.HelperStarted, Child: "k"}, run.Tell{Kind: run.Answered, Text: "A helper is on it."}, finish)
+			r.Gone("hermes")
+		}, run.Incomplete},
 		"next turn began": {func(r *rig) { r.tell("a1", start, edit); r.tell("a2", start) }, run.Incomplete},
 		"answer too big":  {func(r *rig) { r.tell("a1", start, edit, run.Tell{Kind: run.Answered, Unread: true}, finish) }, run.Incomplete},
 		"core restarted": {func(r *rig) {

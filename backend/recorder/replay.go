@@ -38,7 +38,11 @@ func (d *Draft) replayCall(call run.Call, parent int) {
 func (d *Draft) replayHelper(h run.Helper) {
 	step := d.begin(run.SubagentStep, helperName, 0, h.StartedAt.UTC())
 	step.Args = preview(h.Goal)
-	d.endWith(step, facts.ReadHelper(h), h.EndedAt)
+	f := run.Facts{Outcome: run.StepUnknown}
+	if !h.Unfinished {
+		f = facts.ReadHelper(h)
+	}
+	d.endWith(step, f, h.EndedAt)
 	parent := step.Seq
 	for _, call := range h.Calls {
 		d.replayCall(call, parent)

@@ -58,6 +58,8 @@ type Helper struct {
 	Status  string
 	Summary string
 	Calls   []Call
+	// Unfinished is set where history has neither its answer nor its end.
+	Unfinished bool
 
 	StartedAt, EndedAt time.Time
 }

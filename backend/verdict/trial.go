@@ -20,6 +20,8 @@ type step struct {
 	tool, args, reason string
 	// helper is the subagent step that it ran under.
 	helper int
+	// late is set if it ended after its turn did.
+	late bool
 }
 
 func (s *step) failed() bool { return s.Outcome == run.StepFailed || s.Outcome == run.StepBlocked }
@@ -47,6 +49,11 @@ func newTrial(c Case) *trial {
 	if t.steps = t.all; len(t.subagents) > 0 {
 		t.steps = slices.DeleteFunc(slices.Clone(t.all), func(s step) bool { return s.helper != 0 })
 	}
+	// A live run is judged before its background subagents are done, and history must know no better.
+	if slices.ContainsFunc(t.steps, func(s step) bool { return s.Action == run.Delegating && s.Pending }) {
+		t.all = slices.DeleteFunc(t.all, func(s step) bool { return s.late && s.helper != 0 })
+		t.subagents = slices.DeleteFunc(t.subagents, func(s step) bool { return s.late })
+	}
 	t.reading = sync.OnceValue(func() answer.Reading { return answer.Read(run.Unsilence(t.said), c.Prompt) })
 	t.asked = sync.OnceValue(func() answer.Reading { return answer.Read(c.Prompt, "") })
 	t.answerTerms = sync.OnceValue(func() []run.Term { return terms.Of(t.said) })
@@ -71,6 +78,7 @@ func stepsOf(r *run.Run, prompt string) (tools, subagents []step) {
 			continue
 		}
 		s := step{Facts: from.Facts, seq: from.Seq, tool: from.Name, args: from.Args, reason: from.Error, helper: from.Parent}
+		s.late = !r.EndedAt.IsZero() && r.EndedAt.Sub(from.StartedAt).Milliseconds() < from.DurationMS
 		if s.Outcome = from.Outcome; s.Outcome == run.StepRunning {
 			s.Outcome = run.StepUnknown
 		}

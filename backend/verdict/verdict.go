@@ -48,7 +48,9 @@ func Judge(c Case) []run.Finding {
 
 // Of returns the verdict that follows from a run's ending, steps and findings.
 func Of(r *run.Run) run.Verdict {
-	unread := func(s run.Step) bool { return s.Kind == run.ToolStep && s.Parent == 0 && s.Outcome == run.StepUnknown }
+	unread := func(s run.Step) bool {
+		return (s.Kind == run.ToolStep || s.Kind == run.SubagentStep) && s.Parent == 0 && s.Outcome == run.StepUnknown
+	}
 	switch {
 	case r.Ending == run.Open:
 		return run.Running
