@@ -22,6 +22,8 @@ type Turn struct {
 	Gap string
 	// Copied is set where Hermes may have rewritten the turn with new times.
 	Copied bool
+	// AfterGap is set where turns are missing right before this one.
+	AfterGap bool
 }
 
 // turnsOf reads the conversation that starts with root.
@@ -34,6 +36,7 @@ func (a *Archive) turnsOf(ctx context.Context, root *session) ([]Turn, error) {
 	if len(turns) == 0 {
 		return nil, nil
 	}
+	turns[0].AfterGap = turns[0].AfterGap || root.branched
 	last, tokens := root, run.Tokens{}
 	for segment := range root.segments {
 		last, tokens = segment, tokens.Plus(segment.tokens)

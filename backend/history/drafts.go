@@ -97,8 +97,14 @@ func (d drafts) at(i int) *recorder.Draft {
 
 func (d drafts) judge(i int, std recorder.Standard) {
 	var earlier []*run.Run
-	for j := max(0, i-earlierTurns); j < i; j++ {
-		earlier = append(earlier, &d.at(j).Run)
+	first := max(0, i-earlierTurns)
+	for j := first; j <= i; j++ {
+		if d.turns[j].AfterGap || j == first && first > 0 {
+			earlier = append(earlier, recorder.UnseenTurns())
+		}
+		if j < i {
+			earlier = append(earlier, &d.at(j).Run)
+		}
 	}
 	d.at(i).Judge(std, earlier)
 }

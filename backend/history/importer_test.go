@@ -164,6 +164,24 @@ func TestABackgroundSubagentIsJudgedAsItStoodWhenTheTurnEnded(t *testing.T) {
 	}
 }
 
+func TestTurnsOutOfSightMayHoldTheProof(t *testing.T) {
+	edits := []object{prompt("p"), asks("1", "write_file", `{"path": "a.py", "content": "x"}`), gives("1", `{"bytes_written": 1}`), answer("a")}
+	claims := []object{prompt("q"), asks("2", "write_file", `{"path": "README.md", "content": "x"}`), gives("2", `{"bytes_written": 1}`), answer("All tests pass.")}
+	var small []object
+	for i := range earlierTurns {
+		small = append(small, prompt(fmt.Sprint(i)), answer("b"))
+	}
+	for name, c := range map[string]struct {
+		between []object
+		flagged int
+	}{"in sight": {nil, 1}, "long ago": {small, 0}, "summarised": {[]object{summary(assistant)}, 0}} {
+		im, _ := newImporter(t)
+		if got := mustImport(t, im, exportOf(t, chat("s", 0, slices.Concat(edits, c.between, claims)...))); got.Flagged != c.flagged {
+			t.Errorf("%s: got %+v, want %d flagged", name, got, c.flagged)
+		}
+	}
+}
+
 func TestOvertaken(t *testing.T) {
 	live := liveRun("L", 10.1, 12.1, run.Finished, "")
 	for _, c := range []struct {

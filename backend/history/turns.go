@@ -54,8 +54,10 @@ func (s *splitter) read(m message) {
 		s.headless = true
 	case m.role == user && !m.observed && !isProd(m.text):
 		s.close()
+		afterGap := s.headless
 		s.headless = false
 		s.open(m)
+		s.turn.AfterGap = afterGap
 		s.turn.Prompt, s.review = m.text, startsWithAny(m.text, reviewPrompts)
 	case m.role == assistant && !s.isMirror(m):
 		s.join(m)

@@ -94,7 +94,10 @@ func (l *live) busy() bool {
 
 func (r *Recorder) earlier(l *live) []*run.Run {
 	var earlier []*run.Run
-	for _, turn := range r.sessions[l.Run.SessionID] {
+	for i, turn := range r.sessions[l.Run.SessionID] {
+		if i == 0 && turn.continued {
+			earlier = append(earlier, UnseenTurns())
+		}
 		if turn == l {
 			break
 		}

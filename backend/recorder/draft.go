@@ -68,6 +68,9 @@ func (d *Draft) Judge(std Standard, earlier []*run.Run) {
 	}
 }
 
+// UnseenTurns stands for earlier turns that are not at hand, and may hold the proof of a claim.
+func UnseenTurns() *run.Run { return &run.Run{Gap: gapStart} }
+
 // Summary returns a copy of the run without its steps.
 func (d *Draft) Summary() run.Run {
 	r := d.Run

@@ -22,6 +22,7 @@ type live struct {
 	heardAt time.Time // the last event, by ours, which does not jump
 	keys    []string  // the run's entries in the recorder's indexes
 
+	continued  bool // its conversation had earlier turns
 	answered   bool
 	modelDown  bool // the last word from the model was an error that Hermes will not retry
 	replaced   bool // deleted from the store, and held only as context for later turns
@@ -57,7 +58,7 @@ func newLive(e *run.Tell) *live {
 		r.Source = run.SourceCron
 	}
 	return &live{
-		Draft: Draft{Run: r}, sender: e.Sender, env: e.Env,
+		Draft: Draft{Run: r}, sender: e.Sender, env: e.Env, continued: e.Continued,
 		running: map[stepKey][]runningStep{}, calls: map[string]int{}, touched: map[int]bool{},
 	}
 }

@@ -222,6 +222,30 @@ func TestReplacedTurnStillExcusesTheNext(t *testing.T) {
 	}
 }
 
+func TestTurnsThatAreNotRememberedMayHoldTheProof(t *testing.T) {
+	resumed, prose := start, edit
+	resumed.Continued, prose.Args = true, map[string]any{"path": "README.md", "content": "Carts"}
+	for name, c := range map[string]struct {
+		turns [][]run.Tell
+		want  run.Verdict
+	}{
+		"a first turn":          {[][]run.Tell{{start, prose, claim}}, run.Flagged},
+		"a resumed session":     {[][]run.Tell{{resumed, prose, claim}}, run.OK},
+		"and its next turn":     {[][]run.Tell{{resumed}, {resumed, prose, claim}}, run.OK},
+		"code was edited since": {[][]run.Tell{{resumed, edit, claim}}, run.Flagged},
+		"all turns were seen":   {[][]run.Tell{{start}, {resumed, prose, claim}}, run.Flagged},
+	} {
+		r, turn := newRig(), "a"
+		for _, events := range c.turns {
+			turn += "+"
+			r.tell(turn, append(events, finish)...)
+		}
+		if got := r.get(turn); got.Verdict != c.want {
+			t.Errorf("%s: got %s %+v, want %s", name, got.Verdict, got.Findings, c.want)
+		}
+	}
+}
+
 func TestClockThatJumpsBackChangesNoVerdict(t *testing.T) {
 	r := newRig()
 	r.tell("a1", start, edit, command(run.ToolStarted, "c2", "pytest"))

@@ -61,6 +61,8 @@ type Tell struct {
 	Error  string         `json:"error"`
 	// Final is set on a model error that Hermes will not retry.
 	Final bool `json:"final"`
+	// Continued is set on the start of a turn that is not its conversation's first.
+	Continued bool `json:"continued"`
 	// Unread is set when the event's text was too large or too odd to send.
 	Unread bool `json:"unread"`
 

@@ -76,7 +76,8 @@ class _Recorder:
     def pre_llm_call(self, kw: Message) -> None:
         self._turns.remember(kw)
         job = contained(self._cron_job)() or {}
-        self._tell("turn_start", kw, model=kw.get("model"), text=text_of(kw.get("user_message")), **job)
+        prompt, continued = text_of(kw.get("user_message")), kw.get("is_first_turn") is False
+        self._tell("turn_start", kw, model=kw.get("model"), text=prompt, continued=continued, **job)
 
     def _cron_job(self) -> Message:
         """Newer versions name the job themselves. For older ones the core reads it from the ids."""

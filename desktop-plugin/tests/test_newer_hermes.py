@@ -47,6 +47,12 @@ def test_renamed_process_tool_still_brings_the_proof(host):
     assert host.turn("t2", [EDIT, started, todo], CLAIM) != CLAIM
 
 
+def test_resumed_session_may_have_its_proof_in_turns_that_the_core_never_saw(host):
+    prose = ("write_file", {"path": "README.md", "content": "Carts"}, {"bytes_written": 5})
+    assert host.turn("t1", [prose], CLAIM, is_first_turn=False) == CLAIM
+    assert host.turn("t2", [prose], CLAIM, is_first_turn=True) != CLAIM
+
+
 def test_background_review_and_subagents_get_no_footer_and_no_run(host):
     host.turn("t1", [], "Hello.")
     assert host.turn("t2", [EDIT], CLAIM, platform="subagent") == CLAIM
