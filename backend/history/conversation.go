@@ -56,8 +56,8 @@ func (a *Archive) turnsOf(ctx context.Context, root *session) ([]Turn, error) {
 	if len(turns) == 1 {
 		turns[0].Tokens = tokens
 	}
-	// The scheduler closes a job's session in order even when the model never answered.
-	if end := &turns[len(turns)-1]; end.Ending == run.BrokeOff && end.Gap == "" && last.endReason == "cron_complete" {
+	// The scheduler closes a job's session in order even when it timed out or the model never answered.
+	if end := &turns[len(turns)-1]; end.Ending != run.Finished && end.Gap == "" && last.endReason == "cron_complete" {
 		end.Ending, end.EndedAt = run.Errored, later(end.EndedAt, last.endedAt)
 	}
 	return turns, nil

@@ -110,7 +110,8 @@ func TestCronSessions(t *testing.T) {
 	turns := expectTurns(t, []object{
 		chat("cron_ab12_20270115_080000", 0, prompt("p")).with("source", "cron", "title", "Daily · news · Jan 15 08:00", "end_reason", "cron_complete"),
 		chat("cron_ab12_20270115_090000", 3600, prompt("p")).with("source", "cron"),
-	}, "p []  (error)", "p []  (broke-off)")
+		chat("cron_ab12_20270115_100000", 7200, prompt("p"), answer(interrupted).with("finish_reason", nil)).with("end_reason", "cron_complete"),
+	}, "p []  (error)", "p []  (broke-off)", "p []  (error)")
 	if turns[0].JobID != "ab12" || turns[0].JobName != "Daily · news" {
 		t.Errorf("job %q named %q", turns[0].JobID, turns[0].JobName)
 	}

@@ -34,6 +34,8 @@ func (l *live) endingOf(status string) run.Ending {
 	switch {
 	case status == "failed", l.modelDown:
 		return run.Errored
+	case status == "interrupted" && l.Run.JobID != "":
+		return run.Errored // a job has no user: the scheduler has timed it out or is shutting down
 	case status == "interrupted":
 		return run.Interrupted
 	case status == "" && l.Run.ModelCalls == 0 && l.Run.Gap == "":

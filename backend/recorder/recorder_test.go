@@ -246,6 +246,20 @@ func TestTurnsThatAreNotRememberedMayHoldTheProof(t *testing.T) {
 	}
 }
 
+func TestAnInterruptedJobHasFailed(t *testing.T) {
+	job, stop := start, run.Tell{Kind: run.TurnEnded, Status: "interrupted"}
+	job.Job = "ab12"
+	r := newRig()
+	r.tell("a1", start, stop)
+	r.tell("b1", job, stop)
+	if got := r.get("a1"); got.Verdict != run.OK {
+		t.Errorf("a turn that its user stopped is %s", got.Verdict)
+	}
+	if got := r.get("b1"); got.Verdict != run.Failed || got.Findings[0].Detail != "Hermes gave up without an answer." {
+		t.Errorf("a job that timed out is %s with %+v", got.Verdict, got.Findings)
+	}
+}
+
 func TestClockThatJumpsBackChangesNoVerdict(t *testing.T) {
 	r := newRig()
 	r.tell("a1", start, edit, command(run.ToolStarted, "c2", "pytest"))

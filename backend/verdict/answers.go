@@ -19,11 +19,14 @@ func noAnswer(t *trial) run.Finding {
 	case answer.Outage(t.said) && !t.quotesStep() && !t.explainsStatus():
 		return run.Finding{Severity: run.Warning, Detail: "The reply is an error from the model's provider or from Hermes, not an answer.", Sentence: clip(t.said, sentenceLen)}
 	case answer.Blank(t.said):
-		detail := "The model gave an empty reply."
-		if len(t.steps) > 0 {
-			detail = "The model gave an empty reply after " + count(len(t.steps), "tool call") + "."
+		detail := "The model gave an empty reply"
+		if t.Run.Ending == run.Errored {
+			detail = "Hermes gave up without an answer"
 		}
-		return run.Finding{Severity: severity(!t.repliedByTool()), Detail: detail}
+		if len(t.steps) > 0 {
+			detail += " after " + count(len(t.steps), "tool call")
+		}
+		return run.Finding{Severity: severity(!t.repliedByTool()), Detail: detail + "."}
 	}
 	return t.brokenPromise()
 }
