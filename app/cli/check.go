@@ -26,8 +26,8 @@ func (a *app) checkCommands() []*cobra.Command {
 be - for standard input. Nothing is stored and no core is needed; a cron job's
 baseline comes from its earlier runs in the file.
 
-The exit status is 0 if no run is flagged, 1 if one is, and 2 if some or all of
-the file could not be read.`,
+The exit status is 0 if no run has a warning, 1 if a flagged or failed run has
+one, and 2 if some or all of the file could not be read.`,
 		RunE: func(cmd *cobra.Command, args []string) error { return a.check(cmd.Context(), args[0], steps) },
 	}
 	cmd.Flags().BoolVar(&steps, "steps", false, "with --json, include each run's steps")
@@ -49,7 +49,7 @@ func (a *app) check(ctx context.Context, name string, steps bool) error {
 	}
 	defer archive.Close()
 	rules := settings.Open(a.place.Dir, a.place.Root).For(a.profile()).Rules
-	total, verdicts := 0, map[run.Verdict]int{}
+	total, warnings, verdicts := 0, 0, map[run.Verdict]int{}
 	for r := range history.Check(ctx, archive, rules) {
 		if !a.json {
 			a.showChecked(r)
@@ -57,6 +57,7 @@ func (a *app) check(ctx context.Context, name string, steps bool) error {
 			return err
 		}
 		total++
+		warnings += len(r.Warnings())
 		verdicts[r.Verdict]++
 	}
 	switch {
@@ -69,7 +70,7 @@ func (a *app) check(ctx context.Context, name string, steps bool) error {
 	default:
 		a.out.Line("]")
 	}
-	if err := a.reportUnread(archive.Problems, archive.Unread); err != nil || verdicts[run.Flagged] == 0 {
+	if err := a.reportUnread(archive.Problems, archive.Unread); err != nil || warnings == 0 {
 		return err
 	}
 	return exit{status: statusFlagged}

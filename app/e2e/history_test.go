@@ -162,6 +162,7 @@ func TestCheckAndImportOfAFile(t *testing.T) {
 	}{
 		{good + cut, 0, 2, "2 runs in 2 sessions: 0 flagged, 1 incomplete, 1 ok."},
 		{good + bad, 1, 2, "claim-unproven"},
+		{strings.Replace(cut, "{", `{"end_reason": "cron_complete", `, 1), 1, 1, "1 failed"},
 		{`{"id": "empty", "messages": []}`, 0, 0, "0 runs"},
 		{good + "{oops\n" + bad, 2, 2, "line 2: "},
 	} {
