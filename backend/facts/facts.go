@@ -21,7 +21,6 @@ import (
 // call's size, and accepts any result.
 func Read(call run.Call) run.Facts {
 	s := examine(call)
-	s.Subject = cmp.Or(Subject(call.Tool, call.Args), compact(call.Args))
 	s.Output = cmp.Or(s.Output, s.result.text)
 	s.Size = len(s.Output)
 	s.CallPrint = callPrint(call.Tool, call.Args)

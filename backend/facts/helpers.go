@@ -30,7 +30,7 @@ type tracedCall struct {
 func ReadHelper(helper run.Helper) run.Facts {
 	judged := report{goal: helper.Goal, status: helper.Status, summary: helper.Summary}.judge()
 	f := run.Facts{
-		Outcome: run.StepOK, Subject: helper.Goal, Output: helper.Summary,
+		Outcome: run.StepOK, Output: helper.Summary,
 		Work: run.Work{Label: "subagent", Action: run.Delegating}, Helpers: []run.HelperResult{judged}, Terms: judged.Goal,
 	}
 	if judged.Failure != "" {

@@ -3,6 +3,8 @@
 package recorder
 
 import (
+	"cmp"
+	"encoding/json"
 	"fmt"
 	"maps"
 	"slices"
@@ -129,17 +131,30 @@ func (d *Draft) end(step *run.Step, outcome run.Outcome, at time.Time) {
 func (d *Draft) endWith(step *run.Step, f run.Facts, at time.Time) {
 	if step.Name != privateTool {
 		step.Result, step.Error = preview(f.Output), preview(f.Error)
-		if f.Subject != "" {
-			step.Args = preview(f.Subject)
-		}
 	}
-	f.Subject, f.Output, f.Error = "", "", ""
+	f.Output, f.Error = "", ""
 	step.Facts, step.ExitCode = f, f.ExitCode
 	d.end(step, f.Outcome, at)
 }
 
 func (d *Draft) endCall(step *run.Step, call run.Call) {
+	if step.Name != privateTool {
+		step.Args = cmp.Or(subject(call.Tool, call.Args), "{}")
+	}
 	d.endWith(step, facts.Read(call), call.EndedAt)
+}
+
+// subject previews what a call is about: its telling argument, or else all of
+// them, redacted while their keys still say which are secret.
+func subject(tool string, args map[string]any) string {
+	if about := facts.Subject(tool, args); about != "" || len(args) == 0 {
+		return preview(about)
+	}
+	var text strings.Builder
+	encoder := json.NewEncoder(&text)
+	encoder.SetEscapeHTML(false)
+	_ = encoder.Encode(redact.Args(args)) // decoded JSON always encodes
+	return preview(strings.TrimSpace(text.String()))
 }
 
 // preview copies, so that a short preview does not keep a long text alive.

@@ -2,7 +2,6 @@ package recorder
 
 import (
 	"cmp"
-	"encoding/json"
 	"maps"
 	"slices"
 	"time"
@@ -180,7 +179,7 @@ func (at place) startTool(e *run.Tell) *run.Step {
 	}
 	step := at.start(toolKey(e), e.Name, parent, e)
 	if e.Name != privateTool {
-		step.Args = preview(subject(e))
+		step.Args = subject(e.Name, e.Args)
 	}
 	if e.Call != "" {
 		at.calls[e.Call] = step.Seq
@@ -196,15 +195,6 @@ func (at place) runningScript() (seq int) {
 		}
 	}
 	return seq
-}
-
-// subject says what a call that has not ended is about.
-func subject(e *run.Tell) string {
-	if about := facts.Subject(e.Name, e.Args); about != "" || len(e.Args) == 0 {
-		return about
-	}
-	text, _ := json.Marshal(redact.Args(e.Args)) // decoded JSON always encodes
-	return string(text)
 }
 
 func (at place) endTool(e *run.Tell) Update {

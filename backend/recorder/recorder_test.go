@@ -291,3 +291,13 @@ func TestPreviewsAreRedactedBeforeTheyAreCut(t *testing.T) {
 		t.Error(got)
 	}
 }
+
+func TestAFinishedCallsArgumentsAreRedactedByTheirKeys(t *testing.T) {
+	r := newRig()
+	args := map[string]any{"site": "<shop>", "password": []any{"plum-9-tart", "fig-4-roll"}, "form": map[string]any{"label": "Password", "type": "text", "value": "kiwi-7-pie"}}
+	r.tell("a1", run.Tell{Kind: run.TurnStarted}, run.Tell{Kind: run.ToolEnded, Call: "c1", Name: "mcp_form_submit", Args: args, Result: "{}"}, finish)
+	got := r.get("a1").Steps[0].Args
+	if strings.Contains(got, "plum") || strings.Contains(got, "fig") || strings.Contains(got, "kiwi") || !strings.Contains(got, "<shop>") {
+		t.Error(got)
+	}
+}

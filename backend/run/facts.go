@@ -4,10 +4,9 @@ package run
 type Facts struct {
 	Outcome  Outcome
 	ExitCode int
-	// Subject and Output are the telling parts of the arguments and the result,
-	// such as a command and what it printed. They are raw and uncut; the
-	// recorder turns them into previews and then clears them.
-	Subject, Output string
+	// Output is the telling part of the result, such as what a command printed.
+	// It is raw and uncut; the recorder turns it into a preview and then clears it.
+	Output string
 	// Error is the raw reason for a failure, cleared in the same way.
 	Error string
 
