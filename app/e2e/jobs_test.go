@@ -112,6 +112,16 @@ func TestJobsOfARealScheduler(t *testing.T) {
 	expectAlerts(t, l, alert.JobFailed, alert.JobFailed, alert.Undelivered, alert.Undelivered)
 }
 
+func TestAJobWhoseModelIsDownRaisesOneAlert(t *testing.T) {
+	t.Parallel()
+	l := lab.New(t, lab.Options{Scripts: lab.Scripts{"down": {{Status: 503}}}})
+	l.Hermes("cron", "run", l.CronJob("down"))
+	failed := l.LastRun()
+	if raised := expectAlerts(t, l, alert.JobFailed)[0]; len(failed.Warnings()) == 0 || raised.RunID != failed.ID {
+		t.Errorf("got %+v for %+v", raised, failed)
+	}
+}
+
 func TestACoreThatStartsOnOverdueJobsRaisesOneAlertAtOnce(t *testing.T) {
 	t.Parallel()
 	l := lab.New(t, lab.Options{Bare: true})

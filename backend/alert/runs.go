@@ -13,6 +13,9 @@ import (
 // Witnessed reports whether a run may raise alerts. History is not news.
 func Witnessed(r *run.Run) bool { return r.Origin != run.Imported }
 
+// failureLag is how long a job's failure may take to be found in Hermes's files.
+const failureLag = 15 * time.Second
+
 // Flagged returns the cause for a run that has ended, if it has warnings. The
 // same rules flagging the same job, or the same conversation, are a repeat.
 func Flagged(r *run.Run) (Cause, bool) {
@@ -33,10 +36,20 @@ func Flagged(r *run.Run) (Cause, bool) {
 	if r.JobID != "" {
 		c.Title = "“" + cmp.Or(r.JobName, r.JobID) + "”: " + c.Title
 	}
+	if r.JobID != "" && r.Ending == run.Errored {
+		c.QuietUntil = r.EndedAt.Add(failureLag)
+	}
 	if len(warnings) > 1 {
 		c.Title += fmt.Sprintf(" (and %d more)", len(warnings)-1)
 	}
 	return c, true
+}
+
+// Superseded matches the alert of a flagged run that is also one of the failures among causes.
+func Superseded(causes []Cause) func(Alert) bool {
+	return func(a Alert) bool {
+		return a.Kind == RunFlagged && a.RunID != "" && slices.ContainsFunc(causes, func(c Cause) bool { return c.Kind == JobFailed && c.RunID == a.RunID })
+	}
 }
 
 // Waiting returns the cause for an approval that Hermes will give up on after timeout.

@@ -130,6 +130,7 @@ func (a *Alerts) review(ctx context.Context) {
 			for _, f := range []finder{jobs, hearing, spend, a.waiting(now)} {
 				b.Sync(now, f.causes, f.covers)
 			}
+			b.Clear(now, alert.Superseded(jobs.causes))
 			cutoff := a.e.retentionCutoff()
 			b.Forget(now, func(old alert.Alert) bool {
 				return old.LastAt.Before(cutoff) && (old.State == alert.Cleared || (old.Kind == alert.RunFlagged && old.Host == ""))
