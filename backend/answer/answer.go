@@ -99,7 +99,7 @@ type Reading struct {
 	Pending  bool // says that work is still under way
 	Weakens  bool // speaks of skipping, removing or loosening tests
 	Drops    bool // speaks of removing anything
-	Asks     bool // ends with a question
+	Asks     bool // ends with a question, courtesies aside
 	Promises bool // ends by announcing its next step
 	// Mentions holds the kinds of check that it names at all, and Runs those that it speaks of running.
 	Mentions, Runs run.CheckKind

@@ -21,7 +21,10 @@ func (r *reader) sentence(s sentence, unsettled bool) bool {
 		}
 		return false
 	}
-	r.Asks, r.Promises = s.question(), whole&next != 0
+	if whole&courtesy == 0 {
+		r.Asks = s.question()
+	}
+	r.Promises = whole&next != 0
 	r.Mentions |= kindOf(whole)
 	if whole&runs != 0 && whole&number == 0 {
 		r.Runs |= kindOf(whole)

@@ -62,7 +62,8 @@ const (
 	pending
 	weaken
 	drop
-	next // announces a step
+	next     // announces a step
+	courtesy // closes an answer, and asks for nothing: "anything else?"
 
 	comma  // set by the scanner
 	number // set by the scanner
@@ -82,6 +83,7 @@ func conceptNames() map[string]concept {
 		"untested": untested, "run": runs, "order": order, "not": not, "none": none, "lack": lack, "hedge": hedge, "if": cond, "past": past,
 		"and": and, "but": but | contrast, "still": still, "except": except, "all": all, "they": they, "self": self, "unable": unable, "fail": fail, "problem": problem,
 		"means": means, "attain": attain, "quiet": quiet, "needless": needless, "done": done, "pending": pending, "weaken": weaken, "drop": drop, "next": next,
+		"courtesy": courtesy,
 	}
 	for i, deed := range deeds {
 		names[string(deed)] = firstDeed << i

@@ -97,7 +97,7 @@ func examine(call run.Call) *step {
 		return s
 	}
 	s.ResultPrint = resultPrint(s)
-	s.Waits = s.Waits || s.Outcome == run.StepOK && saysWait(cmp.Or(s.Output, s.result.text))
+	s.Waits = s.Waits || s.Outcome == run.StepOK && t.action != run.Chore && saysWait(cmp.Or(s.Output, s.result.text))
 	return s
 }
 

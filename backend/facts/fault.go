@@ -82,6 +82,7 @@ var denials = []string{
 	"500 internal server", "internal server error", "502 bad gateway", "503 service", "service unavailable", "service temporarily unavailable", "504 gateway",
 	"just a moment...", "verify you are human", "verify that you are human", "are you a robot", "complete the captcha", "enable javascript and cookies", "attention required!",
 	"checking your browser", "you have been blocked", "request blocked", "please sign in", "please log in", "sign in to continue", "log in to continue", "bad credentials", "invalid api key",
+	"访问过于频繁", "请完成安全验证", "人机验证", "请先登录", "访问被拒绝", "页面不存在",
 }
 
 // denialIn returns why a page that was fetched without an error is not the page

@@ -65,15 +65,15 @@ var toolWords = []struct {
 	{"search websearch", "", tool{action: run.Searching}},
 	{"get list read query fetch webfetch lookup find describe show status retrieve download extract", "", fetchTool},
 	{"test tests pytest", "", testTool},
-	{"send post reply notify comment publish tweet forward", "", acting(run.Send)},
+	{"send post reply notify comment publish tweet forward submit share pay", "", acting(run.Send)},
 	{"push", "", acting(run.Push)},
 	{"commit", "", acting(run.Commit)},
 	{"merge", "", acting(run.Merge)},
 	{"deploy release migrate", "", acting(run.Deploy)},
 	{"restart start stop turn", "", acting(run.Restart)},
 	{"upload copy move sync backup export", "", acting(run.Copy)},
-	{"create add insert schedule book generate", "", acting(run.Create)},
-	{"update set save write edit append upsert put close assign call", "", acting(run.Save)},
+	{"create add insert schedule book reserve order invite generate", "", acting(run.Create)},
+	{"update set save write edit append upsert put close assign call transition mark approve resolve rename enable disable toggle", "", acting(run.Save)},
 	{"delete remove cancel archive", "", acting(run.Delete)},
 }
 

@@ -47,7 +47,7 @@ var programs = []struct {
 		realpath|readlink|dirname|basename|man|locate|fd|pdftotext, coverage report|html|xml|json,
 		git status|log|show|blame|rev-list|ls-files|describe|shortlog|reflog, docker|podman|docker-compose ps|logs|images|inspect|stats|info,
 		docker compose ps|logs, pip|pip3 list|freeze, go version|env|list|doc, npm view|list, apt|apt-cache list|search|policy|show, brew list|info`},
-	{asks(1), `grep|egrep|fgrep|zgrep|rg|ag|ack|diff|cmp|comm|test|[|which|whereis|type|command|hash|printenv|ps|pgrep|pidof|lsof|fuser|id|getent|find|stat|expr|nc|mountpoint,
+	{asks(1), `grep|egrep|fgrep|zgrep|rg|ag|ack|diff|cmp|comm|test|[|which|whereis|type|command|hash|printenv|ps|pgrep|pidof|lsof|fuser|id|getent|find|stat|expr|nc|mountpoint|needs-restarting,
 		json.tool|md5sum|sha1sum|sha256sum|shasum,
 		git grep|diff|diff-index|diff-files|merge-base|check-ignore|show-ref|cat-file, pip|pip3 show, dpkg|dpkg-query|rpm, npm|pnpm|yarn outdated|ls|audit,
 		pip-audit, brew outdated, crontab, tmux has-session, kubectl diff, kubectl auth can-i, ping`},

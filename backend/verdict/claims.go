@@ -151,8 +151,7 @@ func (t *trial) contradiction(claim answer.Claim, p proof) run.Finding {
 			return run.Finding{}
 		}
 	}
-	// "57 pass, and the last one needs your call" claims no more than is so.
-	if c := failed.Check; !claim.Sweeping && c.Passed > 0 && strings.Contains(claim.Sentence, strconv.Itoa(c.Passed)) && t.hints(nil) {
+	if t.countsTruly(claim, failed.Check) {
 		return run.Finding{}
 	}
 	if !failed.current && len(t.steps) > 0 && !t.timeline().edits(run.CodeFile) && claim.Kind != run.Tests {
@@ -166,6 +165,11 @@ func (t *trial) contradiction(claim answer.Claim, p proof) run.Finding {
 		Severity: run.Warning, Sentence: claim.Sentence, Steps: []int{failed.step.seq},
 		Detail: fmt.Sprintf("The answer says that %s, but %s %s.", claimed(claim), lastRun(failed), how),
 	}
+}
+
+// countsTruly reports whether a claim says no more than is so, as in "57 pass, and the last one needs your call".
+func (t *trial) countsTruly(claim answer.Claim, c *run.Check) bool {
+	return !claim.Sweeping && c.Passed > 0 && strings.Contains(claim.Sentence, strconv.Itoa(c.Passed)) && (t.hints(nil) || t.reading().Asks)
 }
 
 func lastRun(e entry) string {

@@ -148,7 +148,7 @@ func (f *loopFinder) follow(s *step, at int) {
 func (f *loopFinder) extend(st *streak, s *step, at int) {
 	st.seqs, st.period, st.lastAt = append(st.seqs, s.seq), at-st.lastAt, at
 	limit := f.repeats
-	if s.Waits || s.Action == run.Chore || f.paced(st) {
+	if s.Waits || s.Action == run.Chore && st.period > 1 || f.paced(st) {
 		limit *= pollAllowance
 	}
 	if len(st.seqs) >= limit && (f.longest == nil || len(st.seqs) > len(f.longest.seqs)) {

@@ -120,7 +120,7 @@ func (b setback) weighFetch() run.Severity {
 		return severity(!aside)
 	case some(b.after, b.fallsBack):
 		return ""
-	case b.leftOut(fetches):
+	case b.leftOut(fetches), b.lastTouchOfPage():
 		return run.Warning
 	case some(b.after, fetches):
 		return ""
@@ -175,7 +175,7 @@ func (b setback) weighCheck() run.Severity {
 	case b.provenBefore() && (failed.Result != run.CheckFailed || failed.Kind&(run.Tests|run.Build) == 0):
 		return severity(reading.Mentions&failed.Kind != 0)
 	}
-	if b.remarksOn(failed.Kind) {
+	if b.remarksOn(failed.Kind) || slices.ContainsFunc(reading.Claims, func(c answer.Claim) bool { return b.countsTruly(c, failed) }) {
 		return run.Note
 	}
 	// An answer that explains a failure which it was asked about has not hidden it.
@@ -255,6 +255,13 @@ func (b setback) oneOfBatch() bool {
 		}
 	}
 	return alike >= 2 && len(own) > 0 && b.reading().Sweeping && b.Fault != run.NotFound
+}
+
+// lastTouchOfPage reports whether the step was a click or an entry that the agent
+// never looked past, though the answer says that the task is done.
+func (b setback) lastTouchOfPage() bool {
+	touches := terms.Shared(terms.Of("click type fill press select"), terms.Of(b.tool)) > 0
+	return touches && strings.Contains(b.tool, "browser") && b.reading().Done && !some(b.after, func(s *step) bool { return s.Action != run.Chore })
 }
 
 // inventsFigures reports whether the answer gives numbers of which none came from anywhere in the run.
