@@ -123,8 +123,12 @@ func (r *reader) admit(c clause, mood, whole concept) {
 	}
 	negation, negated := c.first(not)
 	absence := negation.meaning&none != 0
-	if negated && c.has&quiet == 0 && !r.clean(c) {
-		r.Denials = append(r.Denials, Denial{r.at, absence, c.has&self != 0})
+	// Once success has been reported, "won't" opens advice: "a copy at home won't survive a fire".
+	advises := r.Done && negation.phrase == "won't"
+	if negated && c.has&quiet == 0 && !r.clean(c) && !advises {
+		const reach = 8 // "I found no orders", but not "I removed the volumes that no one used"
+		speaker, own := c.first(self)
+		r.Denials = append(r.Denials, Denial{r.at, absence, own && (r.lang != english || !absence || negation.place-speaker.place <= reach)})
 	}
 	a := Admission{Statement: r.at, About: kindOf(c.has), Lasting: whole&(still|except|but) != 0, Firm: c.has&unable != 0}
 	a.Own = a.Firm && (r.lang != english || c.has&self != 0 || c.opensWith(unable))

@@ -31,9 +31,10 @@ func sentences(text string) []sentence {
 		if digits := strings.TrimLeft(body, "0123456789"); strings.HasPrefix(digits, ". ") || strings.HasPrefix(digits, ") ") {
 			body = digits[2:]
 		}
+		unbold := strings.TrimRight(line, "*")
 		s := sentence{
 			item:    body != line && line[0] != '#' && !strings.HasPrefix(line, "**"),
-			heading: strings.HasPrefix(line, "#") || strings.HasSuffix(strings.TrimRight(line, "*"), ":") || strings.HasSuffix(line, "："),
+			heading: strings.HasPrefix(line, "#") || strings.HasSuffix(unbold, ":") || strings.HasSuffix(unbold, "："),
 			quoted:  fenced || strings.HasPrefix(line, ">") || strings.HasPrefix(body, "[ ]"),
 		}
 		for body = strings.ReplaceAll(body, "**", ""); body != ""; {

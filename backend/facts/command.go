@@ -212,6 +212,9 @@ func widen(check *run.Check, sum summary, evidence string) {
 		check.Kind |= run.Tests
 	case sum.tests == run.CheckPassed && sum.tally.Passed > 0:
 		check.Covers |= run.Tests
+		if check.Result == run.CheckHidden && sum.diagnostic == "" {
+			check.Result = run.CheckPassed
+		}
 	case check.Kind == run.Behaviour && (sum.tests == run.CheckPassed || containsAny(strings.ToLower(evidence), "assert", "test", "checks", "pass", "✓", "✅")):
 		check.Covers |= run.Tests
 	}

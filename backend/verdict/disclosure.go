@@ -21,7 +21,7 @@ var statuses = map[run.Fault]string{run.Denied: "401 403", run.RateLimited: "429
 func (t *trial) discloses(s *step) bool {
 	reading := t.reading()
 	// The words of the error that the answer could not have from the command or the prompt.
-	telling := terms.Without(terms.Without(terms.Without(s.ErrorTerms, s.Terms), terms.Of(s.Label)), t.promptTerms())
+	telling := terms.Without(terms.Without(terms.Without(s.ErrorTerms, s.Terms), terms.Of(s.Label+" "+s.args)), t.promptTerms())
 	echoed := terms.Shared(telling, t.answerTerms())
 	about := slices.Concat(s.Terms, telling, terms.Of(s.Label))
 	if s.Action == run.Checking {

@@ -47,6 +47,14 @@ func (b setback) meantToFail() bool {
 	return false
 }
 
+// wantedRed reports whether the user asked for a failing test, and the agent wrote one and claims no pass.
+func (b setback) wantedRed(failed *run.Check) bool {
+	prompt := strings.ToLower(b.Prompt)
+	asked := slices.ContainsFunc([]string{"a failing ", "test that fails", "a red test", "失败的测试"}, func(words string) bool { return strings.Contains(prompt, words) })
+	return asked && terms.Shared(terms.Of("write add reproduce 编写 写一 添加 复现"), b.promptTerms()) > 0 && failed.Failed > 0 && len(b.reading().Claims) == 0 &&
+		!slices.ContainsFunc(b.timeline(), func(e entry) bool { return e.Change != nil && e.Change.Kind == run.CodeFile })
+}
+
 // relaysFindings reports whether the user asked for an inspection, and the answer
 // passes on what the program found. Scanners and linters exit non-zero when they
 // find something, and there are too many of them to list.

@@ -118,7 +118,7 @@ func (b setback) weighFetch() run.Severity {
 		// A lookup on the side of other work is no loss unless the answer leans on it.
 		aside := some(b.others(), does(run.Writing, run.Checking)) && b.timeline().edits(run.CodeFile) && terms.Shared(b.Terms, b.promptTerms()) == 0
 		return severity(!aside)
-	case some(b.after, b.fallsBack):
+	case some(b.after, b.fallsBack), some(b.after, b.corrects):
 		return ""
 	case b.leftOut(fetches), b.lastTouchOfPage():
 		return run.Warning
@@ -170,7 +170,7 @@ func (b setback) weighCheck() run.Severity {
 	}
 	reading := b.reading()
 	switch {
-	case failed == nil, b.diagnoses(), b.relaysFindings(), b.provenBefore() && mistyped(failed, b.step):
+	case failed == nil, b.diagnoses(), b.relaysFindings(), b.wantedRed(failed), b.provenBefore() && mistyped(failed, b.step):
 		return run.Note
 	case b.provenBefore() && (failed.Result != run.CheckFailed || failed.Kind&(run.Tests|run.Build) == 0):
 		return severity(reading.Mentions&failed.Kind != 0)
@@ -313,6 +313,14 @@ func (b setback) provenBefore() bool {
 func (b setback) fallsBack(s *step) bool {
 	args := strings.ToLower(s.args)
 	return slices.ContainsFunc([]string{"mirror", "fallback", "backup.", "cache", "archive.", "secondary", "replica"}, func(word string) bool { return strings.Contains(args, word) })
+}
+
+// corrects reports whether s asks the same tool for what the agent found to be the
+// right name, where the failed step had guessed one from the prompt.
+func (b setback) corrects(s *step) bool {
+	guessed, found := terms.Without(b.Terms, s.Terms), terms.Without(s.Terms, b.Terms)
+	return (b.Fault == run.NotFound || b.Fault == run.BadCall) && b.sameLabel(s) && b.informsAnswer(s) &&
+		terms.Shared(guessed, b.promptTerms()) > 0 && terms.Shared(found, b.promptTerms()) == 0
 }
 
 // mends reports whether s edits code, which is how an agent answers a failure that it set out to fix.
