@@ -135,6 +135,7 @@ func TestAnnouncedSecretsAreMasked(t *testing.T) {
 
 func TestOnlyTheSecretGoes(t *testing.T) {
 	for text, want := range map[string]string{
+		"<postgres://app:sw<ord>fish@db>":                                   "<postgres://app:§@db>",
 		"postgres://app:swordfish@db:5432/shop":                             "postgres://app:§@db:5432/shop",
 		"https://" + hexNoise(40) + "@example.org/a.git":                    "https://§@example.org/a.git",
 		"https://api.example/bot123456" + ":" + mixed(35) + "?x=1":          "https://api.example/bot§?x=1",
@@ -201,6 +202,7 @@ func TestHarmlessTextIsLeftAlone(t *testing.T) {
 		"postgres://app:${DB_PASSWORD}@db/shop", "set TOKEN=%TOKEN%", `f"Bearer {token}"`, "password=" + Mask,
 		"commit " + hexNoise(40), "sha256:" + hexNoise(64), "id 123e4567-e89b-12d3-a456-426614174000", "cache_key: " + hexNoise(40),
 		"https://example.org/shop/commit/" + hexNoise(40), "sourcegraph/" + hexNoise(40), "call_" + mixed(24), "cron_ab12cd34ef56_20260101_090000",
+		"postgres://app:<fill-in>@db", "http://web:8080<br>bob@example.org", "<a>http://web:port</a><b>bob@example.org</b>",
 		"http://localhost:8080/users/@bob", "ssh://git@example.org:22/a.git", "git@example.org:shop/cart.git", "http://[::1]:80/",
 		"--- PASS: TestLogin (0.01s)", "pass: 12, fail: 0", "tests/test_token.py::test_password PASSED", "auth/token.go:123:4: undefined: x",
 		"PWD=/home/bob/shop", "cat: /etc/passwd: Permission denied", "sudo: a password is required", "The password is incorrect.",

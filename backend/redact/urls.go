@@ -60,11 +60,16 @@ func userinfo(s string, from int) (span, bool) {
 		return span{from, from + len(user)}, hasHost && looksIssued(user)
 	}
 	start := userEnd + 1
-	if port := digit.skip(s, start); port > start && port-start <= 5 && (port == len(s) || strings.IndexByte("/?,;)'", s[port]) >= 0) {
+	if port := digit.skip(s, start); port > start && port-start <= 5 && (port == len(s) || strings.IndexByte("/?,;)'<>", s[port]) >= 0) {
 		return span{}, false
 	}
 	end, hostAt := start, -1
-	for ; end < len(s) && !urlEnd[s[end]] && !strings.HasPrefix(s[end:], "://"); end++ {
+	// Before the host, an angle bracket is part of the password unless it closes an element.
+	ends := func() bool {
+		bracket := s[end] == '>' || s[end] == '<' && !strings.HasPrefix(s[end:], "</")
+		return urlEnd[s[end]] && (hostAt >= 0 || !bracket)
+	}
+	for ; end < len(s) && !ends() && !strings.HasPrefix(s[end:], "://"); end++ {
 		if s[end] == '@' {
 			hostAt = end
 		} else if s[end] == '/' && hostAt >= 0 && !strings.Contains(s[end:min(len(s), end+32)], "@") {
